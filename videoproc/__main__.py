@@ -1,0 +1,3 @@
+from videoproc.cli import app
+
+app(prog_name="videoproc")

@@ -1,0 +1,1 @@
+"""Running the stages over many videos. No other package imports Dask."""

@@ -1,0 +1,99 @@
+"""Exact decoding of chunks: every frame once, wherever the chunk starts."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+import av
+import numpy as np
+from av.codec.context import Flags2
+from av.container import InputContainer
+from av.video.frame import PictureType
+from av.video.stream import VideoStream
+
+from videoproc.media.container import display_size, open_video
+from videoproc.media.pictures import PictureMaker, picture_size
+from videoproc.records.video import Chunk, Frame
+
+_CODECS_WITH_VECTORS = {"h264", "mpeg2video", "mpeg4"}
+
+
+def _packets(container: InputContainer, stream: VideoStream, chunk: Chunk) -> Iterator[av.Packet]:
+    """Yield the packets from the chunk's keyframe on."""
+    if chunk.seek_ts is not None:
+        container.seek(chunk.seek_ts, stream=stream)
+    started = False
+    with suppress(av.InvalidDataError):
+        for packet in container.demux(stream):
+            if packet.pts is None:
+                packet.pts = packet.dts
+            if packet.pts is not None and packet.size:
+                started = started or (packet.is_keyframe and packet.pts >= chunk.key_pts)
+                if started:
+                    yield packet
+
+
+def _decoded(stream: VideoStream, packets: Iterable[av.Packet]) -> Iterator[av.VideoFrame]:
+    """Decode packets to the last frame. A damaged one is skipped, and missed by the caller."""
+    for packet in packets:
+        with suppress(av.InvalidDataError):
+            yield from stream.codec_context.decode(packet)
+    with suppress(av.InvalidDataError):
+        yield from stream.codec_context.decode(None)
+
+
+def decode_chunk(
+    container: InputContainer, stream: VideoStream, chunk: Chunk
+) -> Iterator[tuple[int, av.VideoFrame]]:
+    """Yield the chunk's frames as decoded, each with its place in the chunk."""
+    packets = _packets(container, stream, chunk)
+    if chunk.pts.tolist() == [chunk.key_pts]:
+        packets = iter([packet for packet in [next(packets, None)] if packet is not None])
+    previous = -1
+    for frame in _decoded(stream, packets):
+        if frame.pts is None or frame.pts < chunk.pts[0]:
+            continue
+        place = int(np.searchsorted(chunk.pts, frame.pts))
+        # In an open GOP the last frames come after the next keyframe's packet, so only a frame
+        # can say that the chunk is over.
+        if place == len(chunk.pts):
+            return
+        if place > previous:
+            yield place, frame
+            previous = place
+        if place == len(chunk.pts) - 1:
+            return
+
+
+def _picture_maker(stream: VideoStream) -> PictureMaker:
+    return PictureMaker(picture_size(*display_size(stream)))
+
+
+def read_frames(chunk: Chunk, *, vectors: bool = False) -> Iterator[Frame]:
+    """Yield a chunk's frames in order, leaving out those too damaged to decode."""
+    with open_video(chunk.path) as (container, stream):
+        vectors = vectors and stream.codec_context.name in _CODECS_WITH_VECTORS
+        if vectors:
+            stream.codec_context.flags2 |= Flags2.export_mvs
+        maker, expected = _picture_maker(stream), 0
+        for place, frame in decode_chunk(container, stream, chunk):
+            damaged, expected = frame.is_corrupt or place > expected, place + 1
+            anchor = vectors and frame.pict_type != PictureType.B
+            yield Frame(
+                number=chunk.first_frame + place,
+                time_s=float(chunk.time_s[place]),
+                picture=maker.picture(frame),
+                damaged=damaged,
+                anchor=anchor,
+                vectors=maker.vectors(frame) if anchor else None,
+            )
+
+
+def read_samples(chunks: list[Chunk], numbers: set[int]) -> Iterator[Frame]:
+    """Yield the numbered frames from consecutive chunks of one video, opening it once."""
+    with open_video(chunks[0].path) as (container, stream):
+        maker = _picture_maker(stream)
+        for chunk in chunks:
+            for place, frame in decode_chunk(container, stream, chunk):
+                if chunk.first_frame + place in numbers:
+                    time_s = float(chunk.time_s[place])
+                    yield Frame(chunk.first_frame + place, time_s, maker.picture(frame))

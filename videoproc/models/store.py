@@ -1,0 +1,89 @@
+"""Model folders: `NAME.json` describes each model, and `NAME.onnx` holds a network's weights."""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from numpy.typing import NDArray
+
+from videoproc.errors import UsageError
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+
+FORMAT_VERSION = 1
+SHIPPED = Path(__file__).parent / "shipped"
+NAMES = ("view", "pose", "shuttle", "hits", "strokes")
+
+
+@cache
+def _description(path: Path, _changed_ns: int) -> dict[str, Any]:
+    try:
+        description = json.loads(path.read_bytes())
+        version = description["format_version"]
+    except (ValueError, KeyError, TypeError) as error:
+        raise UsageError(f"{path}: not a videoproc model description") from error
+    if version != FORMAT_VERSION:
+        raise UsageError(f"{path}: model format {version}; this release reads {FORMAT_VERSION}")
+    return description
+
+
+@cache
+def _session(path: Path, _changed_ns: int) -> "InferenceSession":
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # Dask supplies the parallelism
+    try:
+        return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # ONNX Runtime's errors have no common base
+        raise UsageError(f"{path}: not a network that ONNX Runtime can load") from error
+
+
+@dataclass(frozen=True, slots=True)
+class Models:
+    """The models in a folder; the shipped ones stand in for any that it lacks."""
+
+    folder: Path = SHIPPED
+
+    def _file(self, name: str, suffix: str) -> tuple[Path, int]:
+        folder = self.folder if (self.folder / f"{name}.json").exists() else SHIPPED
+        path = folder / f"{name}{suffix}"
+        if not path.exists():
+            raise UsageError(f"{path}: missing from the model folder")
+        return path, path.stat().st_mtime_ns
+
+    def check(self) -> None:
+        """Refuse a folder that holds no model, or one that this release cannot use."""
+        own = [name for name in NAMES if (self.folder / f"{name}.json").exists()]
+        if not own:
+            raise UsageError(f"{self.folder}: holds no model ({', '.join(NAMES)})")
+        for name in own:
+            if self.description(name)["kind"] == "onnx":
+                _session(*self._file(name, ".onnx"))
+
+    def description(self, name: str) -> dict[str, Any]:
+        return _description(*self._file(name, ".json"))
+
+    def network(self, name: str) -> "Network":
+        return Network(_session(*self._file(name, ".onnx")))
+
+
+class Network:
+    """A network that takes its inputs in order and returns all of its outputs."""
+
+    def __init__(self, session: "InferenceSession") -> None:
+        self._session = session
+        self._inputs = [given.name for given in session.get_inputs()]
+
+    def __call__(self, *inputs: NDArray) -> list[NDArray]:
+        return self._session.run(None, dict(zip(self._inputs, inputs, strict=True)))
+
+
+def describe(folder: Path, name: str, kind: str, **facts: object) -> None:
+    """Write a model's description into a model folder."""
+    folder.mkdir(parents=True, exist_ok=True)
+    description = {"format_version": FORMAT_VERSION, "kind": kind, **facts}
+    (folder / f"{name}.json").write_text(json.dumps(description, indent=1) + "\n", encoding="utf-8")

@@ -1,0 +1,1 @@
+"""From tracks to badminton: hits, stroke types, rallies and highlights."""

@@ -1,0 +1,85 @@
+"""Replays: takes in which the players retrace, at any speed, the steps of an earlier rally."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from videoproc.play.exchanges import Exchange
+from videoproc.records.tracks import PLAY_RATE_HZ, PlayTracks, Stretch
+
+_MAX_DELAY_S = 120.0
+_MAX_RALLIES_BACK = 3
+_MIN_TAKE_S, _MAX_TAKE_S = 1.5, 60.0
+_SPEEDS = np.geomspace(0.2, 1, 28)
+_POINTS = 24
+_MARGIN_STEPS = 4 * PLAY_RATE_HZ
+# Depth is measured far less well than width.
+_WEIGHTS = np.array([1, 0.35])
+_MAX_MISS_M = 0.13
+_MAX_MISS_OVER_MOVEMENT = 0.36
+
+
+@dataclass(frozen=True, slots=True)
+class Replay:
+    """A take that shows an earlier rally again."""
+
+    start_s: float
+    end_s: float
+    rally_s: float  # a moment of that rally
+
+
+def _takes(tracks: PlayTracks) -> Iterator[slice]:
+    edges = np.flatnonzero(np.diff(tracks.on_screen, prepend=False, append=False))
+    for start, stop in edges.reshape(-1, 2):
+        if _MIN_TAKE_S <= (stop - start) / PLAY_RATE_HZ <= _MAX_TAKE_S:
+            yield slice(start, stop)
+
+
+def _retraces(take_m: NDArray, rally_m: NDArray) -> bool:
+    """Say whether players' places (steps, sides, xy) follow some part of a rally's."""
+    points = np.linspace(0, len(take_m) - 1, _POINTS).astype(int)
+    seen = (take_m[points] * _WEIGHTS) @ (1, 1j)
+    known = np.isfinite(seen)
+    if known.mean() < 0.35:
+        return False
+    centres = np.nansum(seen, axis=0) / np.maximum(known.sum(axis=0), 1)
+    movement_m = np.abs(seen - centres)[known].mean()
+    earlier = np.pad(
+        (rally_m * _WEIGHTS) @ (1, 1j), ((PLAY_RATE_HZ,) * 2, (0, 0)), constant_values=np.nan
+    )
+    for speed in _SPEEDS:
+        offsets = np.rint(points * speed).astype(int)
+        starts = np.arange(0, len(earlier) - offsets[-1], 2)
+        misses = np.fmin(np.abs(earlier[starts[:, None] + offsets] - seen)[:, known], 0.6).mean(
+            axis=1
+        )
+        if misses.min(initial=np.inf) < min(_MAX_MISS_M, _MAX_MISS_OVER_MOVEMENT * movement_m):
+            return True
+    return False
+
+
+def find_replays(stretches: list[Stretch], rallies: list[Exchange]) -> list[Replay]:
+    """Return the takes that repeat one of the few rallies before them."""
+    replays: list[Replay] = []
+    began_s = np.array([rally.contacts[0].time_s for rally in rallies])
+    live = np.ones(len(rallies), bool)
+    for tracks in (stretch.tracks for stretch in stretches):
+        for take in _takes(tracks):
+            start_s, end_s = tracks.time_s[[take.start, take.stop - 1]].tolist()
+            take_m = tracks.ground_m(take)
+            for place in np.flatnonzero(live & (began_s < start_s))[::-1][:_MAX_RALLIES_BACK]:
+                rally = rallies[place]
+                original, steps = rally.stretch.tracks, rally.steps
+                stop = min(
+                    steps.stop + _MARGIN_STEPS, int(np.searchsorted(original.time_s, start_s))
+                )
+                rally_m = original.ground_m(slice(max(0, steps.start - _MARGIN_STEPS), stop))
+                if start_s - rally.contacts[-1].time_s < _MAX_DELAY_S and _retraces(
+                    take_m, rally_m
+                ):
+                    replays.append(Replay(start_s, end_s, float(began_s[place])))
+                    live &= (began_s < start_s) | (began_s > end_s)
+                    break
+    return replays

@@ -1,0 +1,133 @@
+"""A video's structure and its decoded pictures."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import groupby, pairwise
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+# Every picture is analysed upright, with square pixels and this many of them along its longer
+# side, so a threshold in `_px` means the same for any source.
+PICTURE_SIDE_PX = 1280
+
+_CHUNK_S = 20.0
+_MAX_CHUNK_S = 600.0
+_OVERLAP_S = 0.25
+
+
+@dataclass(frozen=True, slots=True)
+class Picture:
+    """Video-range YUV 4:2:0 planes. They may be the decoder's own memory: never write to them."""
+
+    y: NDArray[np.uint8]  # (height, width)
+    u: NDArray[np.uint8]  # (height / 2, width / 2)
+    v: NDArray[np.uint8]
+
+
+@dataclass(frozen=True, slots=True)
+class PointPairs:
+    """Where points of one picture were in an earlier one."""
+
+    before_px: NDArray[np.float32]  # (points, 2)
+    after_px: NDArray[np.float32]
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """A picture and its place in the video."""
+
+    number: int
+    time_s: float
+    picture: Picture
+    damaged: bool = False  # the decoder patched it up, or lost the frame before it
+    anchor: bool = False  # later motion vectors point back to this frame
+    vectors: PointPairs | None = None  # from the previous anchor to here
+
+
+@dataclass(frozen=True, slots=True)
+class Chunk:
+    """Consecutive frames, and the keyframe from which they can be decoded."""
+
+    path: Path
+    seek_ts: int | None  # None for the file's first keyframe
+    key_pts: int
+    first_frame: int
+    pts: NDArray[np.int64]  # (frames,)
+    time_s: NDArray[np.float64]  # (frames,)
+
+    @property
+    def frames(self) -> range:
+        return range(self.first_frame, self.first_frame + len(self.pts))
+
+
+@dataclass(frozen=True, slots=True)
+class VideoIndex:
+    """Every frame's timestamp and every GOP's start, known without decoding."""
+
+    path: Path
+    time_base: Fraction
+    pts: NDArray[np.int64]  # (frames,) in display order
+    time_s: NDArray[np.float64]  # (frames + 1,) ends with the time at which the video ends
+    key_pts: NDArray[np.int64]  # (GOPs,)
+    key_seek_ts: NDArray[np.int64]  # (GOPs,)
+    key_frame: NDArray[np.int64]  # (GOPs,) the first frame shown of each GOP
+    stated_duration_s: float | None
+
+    @property
+    def frame_count(self) -> int:
+        return len(self.pts)
+
+    @property
+    def duration_s(self) -> float:
+        return float(self.time_s[-1])
+
+    def frame_at(self, time_s: float) -> int:
+        """Return the frame that a player shows at this time."""
+        shown = np.searchsorted(self.time_s, time_s + 1e-6, side="right") - 1
+        return int(np.clip(shown, 0, self.frame_count - 1))
+
+    def frame_nearest(self, time_s: float) -> int:
+        """Return the frame whose own time is nearest."""
+        frame = self.frame_at(time_s)
+        later = frame + 1 < self.frame_count and time_s > self.time_s[frame : frame + 2].mean()
+        return frame + bool(later)
+
+    def chunk(self, start: int = 0, stop: int | None = None) -> Chunk:
+        """Return frames `start` to `stop - 1` as a job that needs nothing else of the index."""
+        stop = self.frame_count if stop is None else min(stop, self.frame_count)
+        gop = int(np.searchsorted(self.key_frame, start, side="right")) - 1
+        return Chunk(
+            path=self.path,
+            seek_ts=int(self.key_seek_ts[gop]) if gop else None,
+            key_pts=int(self.key_pts[gop]),
+            first_frame=start,
+            pts=self.pts[start:stop],
+            time_s=self.time_s[start:stop],
+        )
+
+    def split(self, start: int, stop: int) -> list[Chunk]:
+        """Return frames `start` to `stop - 1` in chunks that each overlap the next a little.
+
+        Chunks begin at keyframes, unless a GOP is so long that it would keep one worker busy alone.
+        """
+        bounds = [start]
+        while self.time_s[stop] - (begun_s := self.time_s[bounds[-1]]) > 1.3 * _CHUNK_S:
+            gop = np.searchsorted(self.key_frame, self.frame_at(begun_s + _CHUNK_S))
+            bound = min(
+                [*self.key_frame[gop : gop + 1].tolist(), self.frame_at(begun_s + _MAX_CHUNK_S) + 1]
+            )
+            if (bound := max(bound, bounds[-1] + 1)) >= stop:
+                break
+            bounds.append(bound)
+        return [
+            self.chunk(first, max(self.frame_at(self.time_s[last] + _OVERLAP_S) + 1, last + 2))
+            for first, last in pairwise([*bounds, stop])
+        ]
+
+    def chunks_holding(self, frames: list[int]) -> list[Chunk]:
+        """Return the least that must be decoded to see some frames: a chunk for each GOP."""
+        by_gop = groupby(sorted(frames), lambda f: np.searchsorted(self.key_frame, f, side="right"))
+        groups = [list(group) for _, group in by_gop]
+        return [self.chunk(group[0], group[-1] + 1) for group in groups]

@@ -1,0 +1,1 @@
+"""Our tables and the labels of users, read and written."""

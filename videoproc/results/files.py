@@ -1,0 +1,48 @@
+"""Putting files into the output folder without ever leaving one half written."""
+
+import json
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+FORMAT_VERSION = 1
+MARKER = "videoproc.json"
+_WRITTEN = ".written.json"
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a place to write, which takes the place of `path` only once it is complete."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        yield partial
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    with replacing(path) as partial:
+        partial.write_bytes(content)
+
+
+def mark_output(out: Path) -> None:
+    """Mark a folder as ours, with the version of the tables' format."""
+    write_bytes(out / MARKER, json.dumps({"format_version": FORMAT_VERSION}).encode())
+
+
+def _stamp(path: Path) -> list[int] | None:
+    return [path.stat().st_size, path.stat().st_mtime_ns] if path.is_file() else None
+
+
+def drop_stale(folder: Path, kind: str, current: list[Path]) -> None:
+    """Remove files of one kind that an earlier run wrote and this one did not, unless edited."""
+    record = folder / _WRITTEN
+    written = json.loads(record.read_bytes()) if record.exists() else {}
+    stamps = {path.relative_to(folder).as_posix(): _stamp(path) for path in current}
+    for name, stamp in written.get(kind, {}).items():
+        if name not in stamps and _stamp(folder / name) == stamp:
+            (folder / name).unlink()
+    write_bytes(record, json.dumps(written | {kind: stamps}).encode())

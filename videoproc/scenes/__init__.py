@@ -1,0 +1,1 @@
+"""What the camera shows: cuts, camera motion, view class and the court."""

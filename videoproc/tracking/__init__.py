@@ -1,0 +1,1 @@
+"""From pixels to tracks: players, their poses and the shuttle."""

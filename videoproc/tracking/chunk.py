@@ -1,0 +1,122 @@
+"""Tracking: one pass over the GOPs that touch a court view takes everything from each frame."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from videoproc.media.frames import read_frames
+from videoproc.models.store import Models
+from videoproc.records.court import Court
+from videoproc.records.tracks import SPOTS_KEPT, FrameChanges, Sightings
+from videoproc.records.video import Chunk, Frame, VideoIndex
+from videoproc.scenes.camera import STILL, Motion
+from videoproc.scenes.cuts import ChangeLog
+from videoproc.scenes.follow import CourtFollower
+from videoproc.scenes.survey import Sample
+from videoproc.tracking.cadence import Cadence
+from videoproc.tracking.players import PlayerFollower
+from videoproc.tracking.spots import FRAME_SPREAD, score_spots
+
+_GONE_S = 0.3
+_MIN_WARP_PX = 0.6
+
+
+@dataclass(frozen=True, slots=True)
+class TrackTask:
+    """A chunk to track, and what the survey saw around it."""
+
+    chunk: Chunk
+    courts: list[Court]
+    # After this the survey saw no court, so tracking may stop as soon as the court is gone.
+    last_court_s: float
+
+
+def plan_tracking(index: VideoIndex, samples: list[Sample]) -> list[TrackTask]:
+    """Return overlapping chunks over every stretch between two samples of which one has a court."""
+    edges = [0, *(sample.frame for sample in samples[1:]), index.frame_count]
+    wanted = [any(s.court for s in samples[i : i + 2]) for i in range(len(samples))]
+    tasks: list[TrackTask] = []
+    for is_wanted, group in groupby(range(len(samples)), wanted.__getitem__):
+        places = list(group)
+        chunks = index.split(edges[places[0]], edges[places[-1] + 1]) if is_wanted else []
+        for chunk in chunks:
+            first, last = np.searchsorted(edges, (chunk.frames[0], chunk.frames[-1]))
+            seen = [sample for sample in samples[max(0, first - 1) : last + 1] if sample.court]
+            courts = {id(sample.court): sample.court for sample in seen if sample.court}
+            last_s = samples[places[-1]].time_s
+            tasks.append(TrackTask(chunk, [*courts.values()], last_s))
+    return tasks
+
+
+@dataclass(frozen=True, slots=True)
+class _Shown:
+    frame: Frame
+    court: Court | None
+    camera: Motion  # since the start of the chunk
+
+
+def _with_court(steps: Iterable[tuple[Frame, Motion | None]], task: TrackTask) -> Iterator[_Shown]:
+    """Yield the frames worth tracking, each with its court if it shows one."""
+    follower, cadence = None, Cadence()
+    camera, last_camera, seen_s = STILL, STILL, task.last_court_s
+    for frame, step in steps:
+        camera = camera.then(step or STILL)
+        if cadence.is_fresh(frame):
+            follower = follower or CourtFollower(task.courts, frame.picture.y.shape)
+            court = follower.court(
+                frame, STILL if camera == last_camera else last_camera.undone().then(camera)
+            )
+            last_camera = camera
+            if court:
+                seen_s = max(seen_s, frame.time_s)
+            elif frame.time_s > seen_s + _GONE_S:
+                return
+            yield _Shown(frame, court, camera)
+
+
+def _aligned(other: _Shown, now: _Shown) -> NDArray[np.uint8]:
+    """Return another frame's luma as the camera would have shown it now."""
+    luma, move = other.frame.picture.y, other.camera.undone().then(now.camera)
+    if move.reach_px < _MIN_WARP_PX:
+        return luma
+    return cv2.warpAffine(
+        luma, move.matrix(luma.shape)[:2], luma.shape[::-1], borderMode=cv2.BORDER_REPLICATE
+    )
+
+
+def _with_neighbours(run: Iterable[_Shown]) -> Iterator[tuple[_Shown, _Shown, _Shown]]:
+    """Yield (before, now, after); at either end of the run, one neighbour stands in for both."""
+    window: deque[_Shown | None] = deque([None] * 2 * FRAME_SPREAD, maxlen=2 * FRAME_SPREAD + 1)
+    for part in (run, [None] * FRAME_SPREAD):
+        for shown in part:
+            window.append(shown)
+            before, now, after = (
+                window[0] or window[-1],
+                window[FRAME_SPREAD],
+                window[-1] or window[0],
+            )
+            if before and now and after:
+                yield before, now, after
+
+
+def track_chunk(task: TrackTask, models: Models) -> tuple[FrameChanges, Sightings]:
+    """Decode a chunk once, and return how its frames change and what its court views show."""
+    log, shuttle_net = ChangeLog(), models.network("shuttle")
+    frames = _with_court(log.watch(read_frames(task.chunk, vectors=True)), task)
+    rows = []
+    for has_court, run in groupby(frames, lambda shown: shown.court is not None):
+        if not has_court:
+            continue
+        players = PlayerFollower(models.network("pose"))
+        for before, now, after in _with_neighbours(run):
+            assert now.court is not None
+            lumas = (_aligned(before, now), now.frame.picture.y, _aligned(after, now))
+            spots = score_spots(lumas, shuttle_net, SPOTS_KEPT)
+            joints = players.joints_px(now.frame, now.court)
+            rows.append((now.frame.number, now.frame.time_s, now.court.homography, spots, joints))
+    return log.changes(), Sightings.of(rows)

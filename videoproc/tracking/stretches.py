@@ -1,0 +1,77 @@
+"""From the joined sightings of a video to tracks that no longer depend on its camera or rate."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from videoproc.records.court import project
+from videoproc.records.skeleton import LIMBS, PELVIS, WRISTS
+from videoproc.records.tracks import (
+    PLAY_RATE_HZ,
+    PlayTracks,
+    Sightings,
+    Stretch,
+    fill_gaps,
+    view_transforms,
+)
+from videoproc.tracking.cadence import even_times
+from videoproc.tracking.flight import trace_flight
+
+# Directors cut away in mid-rally for up to about this long.
+MAX_INSERT_S = 3.0
+MAX_SHUTTLE_GAP_S = 0.062
+MAX_POSE_GAP_S = 1.0
+_MIN_STRETCH_S = 0.7
+_MAX_FRAME_GAP_S = 0.3
+
+
+def complete_skeletons(at_s: NDArray, time_s: NDArray, joints: NDArray) -> NDArray[np.float64]:
+    """Read skeletons (times, ..., joints, xy) at other times; a lost joint rides on its parent."""
+    whole = np.repeat(
+        fill_gaps(at_s, time_s, joints[..., [PELVIS], :], MAX_POSE_GAP_S), joints.shape[-2], axis=-2
+    )
+    limbs = np.nan_to_num(
+        fill_gaps(at_s, time_s, joints[..., LIMBS[:, 1], :] - joints[..., LIMBS[:, 0], :])
+    )
+    for limb, (parent, child) in enumerate(LIMBS):
+        whole[..., child, :] = whole[..., parent, :] + limbs[..., limb, :]
+    return whole
+
+
+def _player_in_play(pair: NDArray, shuttle: NDArray) -> NDArray[np.float64]:
+    """Of a pair (steps, 2, joints, xy), return at each step the one whom the shuttle comes nearer."""
+    present = np.isfinite(pair[:, :, PELVIS, 0])
+    reach = np.linalg.norm(pair[:, :, WRISTS] - shuttle[:, None, None], axis=-1).min(axis=-1)
+    closeness = np.nan_to_num(np.exp(-((reach / 0.8) ** 2))) + 1e-4 * present
+    kernel = np.exp(-np.abs(np.arange(-PLAY_RATE_HZ, PLAY_RATE_HZ + 1)) / (0.2 * PLAY_RATE_HZ))
+    claim = [np.convolve(own, kernel)[PLAY_RATE_HZ:-PLAY_RATE_HZ] for own in closeness.T]
+    return pair[np.arange(len(pair)), (np.transpose(claim) * present).argmax(axis=1)]
+
+
+def _stretch(seen: Sightings) -> Stretch:
+    time_s = even_times(seen.time_s)
+    at_s = time_s[0] + np.arange(int((time_s[-1] - time_s[0]) * PLAY_RATE_HZ) + 1) / PLAY_RATE_HZ
+    on_screen = np.isfinite(fill_gaps(at_s, time_s, time_s, _MAX_FRAME_GAP_S))
+    homography = seen.homography.astype(float)
+    to_view = view_transforms(homography)
+    floor = to_view @ homography
+    shuttle = fill_gaps(
+        at_s, time_s, project(to_view, trace_flight(time_s, seen.spots)), MAX_SHUTTLE_GAP_S
+    )
+    pairs = complete_skeletons(at_s, time_s, project(to_view[:, None, None, None], seen.joints_px))
+    pairs[~on_screen] = np.nan
+    joints = np.stack([_player_in_play(pairs[:, side], shuttle) for side in range(2)], axis=1)
+    present = np.isfinite(pairs[..., PELVIS, 0])
+    tracks = PlayTracks(
+        at_s, on_screen, shuttle, joints, np.median(floor / floor[:, 2:, 2:], axis=0)
+    )
+    return Stretch(tracks, present.all(axis=(1, 2)), present.any(axis=2).all(axis=1))
+
+
+def find_stretches(sightings: Sightings) -> Iterator[Stretch]:
+    """Yield each stretch of the court view, with the shuttle's path and the players solved."""
+    breaks = np.flatnonzero(np.diff(sightings.time_s) > MAX_INSERT_S) + 1
+    for rows in np.split(np.arange(len(sightings)), breaks):
+        if len(rows) and np.ptp(sightings.time_s[rows]) >= _MIN_STRETCH_S:
+            yield _stretch(sightings[rows])

@@ -1,0 +1,1 @@
+"""Datasets, networks, fitting and evaluation. No other package imports torch."""
