@@ -15,8 +15,8 @@ from videoproc.records.results import STROKE_TYPES
 from videoproc.training.fitting import export, fit
 from videoproc.training.hit_net import HitNet, hit_loss
 from videoproc.training.own_tracks import tracked_clips
-from videoproc.training.stroke_net import StrokeNet, given_hits, stroke_loss
-from videoproc.training.track_data import load_rallies
+from videoproc.training.stroke_net import StrokeNet, stroke_loss
+from videoproc.training.track_data import given_hits, load_rallies
 from videoproc.training.track_noise import not_play, varied
 
 _IDLE_SHARE = 0.07

@@ -47,7 +47,8 @@ def main(data: Path, out: Path = SHIPPED) -> None:
     model = make_pipeline(StandardScaler(), LogisticRegression(C=0.3, max_iter=1000))
     guesses = cross_val_predict(model, features, views, groups=groups, cv=GroupKFold(5))
     print(
-        f"by broadcast: four views {np.mean(guesses == views):.3f}, court {np.mean((guesses == 0) == (views == 0)):.3f}"
+        f"by broadcast: four views {np.mean(guesses == views):.3f}, "
+        f"court {np.mean((guesses == 0) == (views == 0)):.3f}"
     )
     scaler, regression = model.fit(features, views)
     weights = regression.coef_ / scaler.scale_

@@ -14,7 +14,7 @@ from distributed import Client, LocalCluster
 from videoproc.errors import UsageError
 
 _CONNECT_TIMEOUT_S = 10
-_LOCAL_SETTINGS = {
+_LOCAL_SETTINGS: dict[str, object] = {
     # Dask's default returns each frame's memory to the system, only to ask for it again.
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
     "distributed.nanny.pre-spawn-environ.OPENCV_FOR_THREADS_NUM": 1,

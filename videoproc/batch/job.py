@@ -11,7 +11,7 @@ from videoproc.errors import UsageError
 from videoproc.results.typed import word
 
 CLIP_CHOICES = ("highlights", "all", "none")
-_OPTIONS = {
+_OPTIONS: dict[str, Any] = {
     "paths": list,
     "out": str,
     "clips": str,

@@ -124,7 +124,8 @@ class VideoRun:
         index = self._one(index_video, self.path)
         if (rate_hz := 1 / np.median(np.diff(index.time_s))) < MIN_FRAME_RATE_HZ - 0.5:
             raise VideoError(
-                f"{rate_hz:.3g} frames a second is too few to follow a shuttle; {MIN_FRAME_RATE_HZ} are needed"
+                f"{rate_hz:.3g} frames a second is too few to follow a shuttle; "
+                f"{MIN_FRAME_RATE_HZ} are needed"
             )
         surveyed = self._map(
             survey, [(*task, self.models) for task in plan_survey(index)], 0.15 * share

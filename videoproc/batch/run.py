@@ -102,7 +102,7 @@ def shots(
 ) -> Analysis:
     """List every shot of a video to the frame, and write the table and the keyframes.
 
-    >>> [s.view for s in shots("sample_videos/rendered_broadcast.mp4", "out").shots]  # doctest: +SKIP
+    >>> [shot.view for shot in shots("match.mp4", "out").shots]  # doctest: +SKIP
     """
     return _run(
         Job([Path(video)], Path(out), workers=workers, scheduler=scheduler),

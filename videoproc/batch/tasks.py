@@ -1,4 +1,4 @@
-"""The tasks that join the stages' results or write files. Dask runs them; they know nothing of it."""
+"""The tasks that join the stages' results, or write files."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -34,7 +34,8 @@ def video_row(name: str, index: VideoIndex, changes: FrameChanges) -> Video:
     found[5:] = [f"and in {len(found) - 5} more places"] * (len(found) > 5)
     if index.stated_duration_s and index.stated_duration_s - index.duration_s > gap_s:
         found.append(
-            f"the file is cut short: {index.duration_s:.1f} s to {index.stated_duration_s:.1f} s is lost"
+            f"the file is cut short: {index.duration_s:.1f} s "
+            f"to {index.stated_duration_s:.1f} s is lost"
         )
     status = "partial" if found else "done"
     return Video(

@@ -33,7 +33,7 @@ def _say(text: str, *, error: bool = False) -> None:
 
 @contextmanager
 def reporting_errors() -> Iterator[None]:
-    """End with a message instead of a traceback: status 2 for a wrong call, 1 for a system error."""
+    """End with a message, not a traceback: status 2 for a wrong call, 1 for a system error."""
     try:
         yield
     except (UsageError, OSError) as error:
@@ -74,7 +74,8 @@ def show_summary(analysis: Analysis, out: Path, *tables: str) -> int:
         f"{statuses.count(s)} {s}" for s in ("done", "partial", "failed") if s in statuses
     )
     _say(
-        f"Videos: {outcome} ({minutes} min {seconds} s). {', '.join(totals).capitalize()}. Written to {out}"
+        f"Videos: {outcome} ({minutes} min {seconds} s). "
+        f"{', '.join(totals).capitalize()}. Written to {out}"
     )
     return int(set(statuses) != {"done"})
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import islice, tee
 
 import av
 import numpy as np
@@ -41,15 +42,25 @@ def _decoded(stream: VideoStream, packets: Iterable[av.Packet]) -> Iterator[av.V
         yield from stream.codec_context.decode(None)
 
 
+def _decoded_in_turn(stream: VideoStream, packets: Iterable[av.Packet]) -> Iterator[av.VideoFrame]:
+    """Decode packets that are stamped in the order stored, and restamp them in the order shown."""
+    packets, stamped = tee(packets)
+    for frame, packet in zip(_decoded(stream, packets), stamped, strict=False):
+        frame.pts = packet.pts
+        yield frame
+
+
 def decode_chunk(
     container: InputContainer, stream: VideoStream, chunk: Chunk
 ) -> Iterator[tuple[int, av.VideoFrame]]:
     """Yield the chunk's frames as decoded, each with its place in the chunk."""
     packets = _packets(container, stream, chunk)
     if chunk.pts.tolist() == [chunk.key_pts]:
-        packets = iter([packet for packet in [next(packets, None)] if packet is not None])
+        packets = islice(packets, 1)  # a lone keyframe: flushing gives it without decoding on
     previous = -1
-    for frame in _decoded(stream, packets):
+    # AVI has no presentation times, and FFmpeg cannot work them out for H.264's B frames.
+    in_turn = container.format.name == "avi" and stream.codec_context.name in ("h264", "hevc")
+    for frame in (_decoded_in_turn if in_turn else _decoded)(stream, packets):
         if frame.pts is None or frame.pts < chunk.pts[0]:
             continue
         place = int(np.searchsorted(chunk.pts, frame.pts))

@@ -28,7 +28,7 @@ def quarter_turns(frame: av.VideoFrame) -> int:
 def planes(frame: av.VideoFrame, turns: int = 0) -> Picture:
     """Return a YUV 4:2:0 frame's planes, uncopied unless they must be turned."""
     views = [
-        np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)[: plane.height, : plane.width]
+        np.frombuffer(memoryview(plane), np.uint8).reshape(-1, plane.line_size)[: plane.height, : plane.width]
         for plane in frame.planes
     ]
     return Picture(
@@ -54,7 +54,7 @@ class PictureMaker:
         exported = frame.side_data.get("MOTION_VECTORS")
         if exported is None:
             return None
-        table = exported.to_ndarray()  # type: ignore[attr-defined]
+        table = exported.to_ndarray()
         # One vector a macroblock, or busy regions, which are split finely, would outvote the rest.
         first = np.flatnonzero(
             ((table["dst_x"] - table["w"] // 2) % 16 == 0)

@@ -102,7 +102,7 @@ class VideoIndex:
             path=self.path,
             seek_ts=int(self.key_seek_ts[gop]) if gop else None,
             key_pts=int(self.key_pts[gop]),
-            first_frame=start,
+            first_frame=int(start),
             pts=self.pts[start:stop],
             time_s=self.time_s[start:stop],
         )

@@ -28,6 +28,7 @@ MIN_SUPPORT_TO_FIND = 0.66
 MIN_SUPPORT_TO_KEEP = 0.5
 _MIN_SHARE_IN_VIEW = 0.6
 _POINTS_A_LINE = 24
+_REMAP_ROWS = 32_000  # the most that OpenCV takes at once
 
 
 def _line_points_m(count: int) -> NDArray[np.float64]:
@@ -93,11 +94,11 @@ def _plausible(homographies: NDArray, shape: tuple[int, ...]) -> NDArray[np.bool
         & (far < 0.92 * near)
         & (far > 0.18 * near)
         & (near > 0.3 * width)
-        & (near < 1.8 * width)
+        & (near < 2.2 * width)
         & (depth > 0.15 * near)
         & (depth < 1.1 * near)
         & (y[:, :2].min(axis=1) > 0)
-        & (y[:, 2:].min(axis=1) < 1.3 * height)
+        & (y[:, 2:].min(axis=1) < 2 * height)
     )
 
 
@@ -113,7 +114,10 @@ def _coverage(homographies: NDArray, ridges: Ridges, count: int, slack: int) -> 
         points = np.c_[own.reshape(-1, 2), np.ones(len(own) * count)].T.astype(np.float32)
         x, y, w = rows @ points
         wide = cv2.dilate(mask, np.ones(kernel, np.uint8))
-        total += cv2.remap(wide, x / w / 2 - 0.25, y / w / 2 - 0.25, cv2.INTER_NEAREST).sum(axis=1)
+        for first in range(0, len(total), _REMAP_ROWS):
+            part = slice(first, first + _REMAP_ROWS)
+            places = (xy[part] / w[part] / 2 - 0.25 for xy in (x, y))
+            total[part] += cv2.remap(wide, *places, cv2.INTER_NEAREST).sum(axis=1)
     return total / (len(LINES_M) * count)
 
 
@@ -125,8 +129,8 @@ def _cross_sections(court: Court, offsets_px: NDArray) -> tuple[NDArray, NDArray
     return points[:, :, None] + offsets_px[:, None] * normals[:, None, None], normals
 
 
-def _in_view(places: NDArray, shape: tuple[int, ...]) -> NDArray[np.bool_]:
-    return ((places >= 0) & (places <= (shape[1] - 1, shape[0] - 1))).all(axis=(-1, -2))
+def _in_view(places: NDArray, shape: tuple[int, ...]) -> NDArray:
+    return np.asarray((places >= 0) & (places <= (shape[1] - 1, shape[0] - 1))).all(axis=(-1, -2))
 
 
 class LineProbe:
@@ -188,6 +192,19 @@ def refine_court(
     return court
 
 
+def _size_merit(homographies: NDArray) -> NDArray:
+    """Favour the deeper fit: a whole court squashed into one half also lies on lines."""
+    far, near = (project(homographies, (0, y))[..., 1] for y in (LINE_DEPTHS_M[0], -LINE_DEPTHS_M[0]))
+    return np.abs(near - far) ** 0.15
+
+
+def _far_end_moved(court: Court, way: int) -> Court:
+    """Return the court with its far end one line out, where print and the net's tape confuse."""
+    moved_m = CORNERS_M + way * (LINE_DEPTHS_M[0] - LINE_DEPTHS_M[1]) * np.array([[0, 1], [0, 1], [0, 0], [0, 0]])
+    homography = cv2.getPerspectiveTransform(CORNERS_M.astype(np.float32), court.to_px(moved_m).astype(np.float32))
+    return Court(homography, court.polarity)
+
+
 def _fit_score(court: Court, luma: NDArray[np.uint8]) -> float:
     """Return how much of the court shows, or 0 unless it is a badminton court."""
     probe = LineProbe(court, luma.shape)
@@ -198,7 +215,7 @@ def _fit_score(court: Court, luma: NDArray[np.uint8]) -> float:
     shown[probe.in_view] = probe.shown(luma)
     # Other sports' courts match many of the lines, but not nearly all of them.
     absent = shown.sum(axis=1) < 0.3 * probe.in_view.sum(axis=1)
-    return float(shown.mean()) if absent.sum() <= 2 else 0.0
+    return float(shown.mean() * _size_merit(court.homography)) if absent.sum() <= 2 else 0.0
 
 
 def find_court(luma: NDArray[np.uint8], polarity: int = 1) -> Court | None:
@@ -212,12 +229,16 @@ def find_court(luma: NDArray[np.uint8], polarity: int = 1) -> Court | None:
         return None
     with np.errstate(divide="ignore", invalid="ignore"):
         guesses = (_quadrangles(across, along, luma.shape)[:, None] @ _NAMINGS).reshape(-1, 3, 3)
-        guesses = guesses[_plausible(guesses, luma.shape)][:32_000]  # the limit of cv2.remap
+        guesses = guesses[_plausible(guesses, luma.shape)]
     if not len(guesses):
         return None
-    guesses = guesses[np.argsort(-_coverage(guesses, ridges, 3, 3), kind="stable")[:300]]
+    guesses = guesses[np.argsort(-_coverage(guesses, ridges, 3, 3) * _size_merit(guesses), kind="stable")[:300]]
     coverage = _coverage(guesses, ridges, _POINTS_A_LINE, 2)
-    best = [i for i in np.argsort(-coverage, kind="stable")[:4] if coverage[i] > 0.35]
+    best = [i for i in np.argsort(-coverage * _size_merit(guesses), kind="stable")[:3] if coverage[i] > 0.35]
     courts = [refine_court(Court(guesses[i], polarity), luma) for i in best]
     scores = [_fit_score(court, luma) for court in courts]
-    return courts[int(np.argmax(scores))] if any(scores) else None
+    if not any(scores):
+        return None
+    court = courts[int(np.argmax(scores))]
+    rivals = [refine_court(_far_end_moved(court, way), luma, (3, 3, 2)) for way in (1, -1)]
+    return max([court, *rivals], key=lambda own: _fit_score(own, luma))

@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-_LOOK_BACK = 6  # frames that a link may span
+_LOOK_BACK = 8  # frames that a link may span
 
 # Costs are in the units of the spot network's logits.
 _SPOT_BONUS = 1.5
-_MAX_REWARD = 4.0
+_MAX_REWARD = 6.0
 _RESTART_COST = 9.0
 _TURN_COST = 3.0
 _SKIP_COST = 0.25

@@ -1,6 +1,7 @@
 """From the joined sightings of a video to tracks that no longer depend on its camera or rate."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,7 +41,7 @@ def complete_skeletons(at_s: NDArray, time_s: NDArray, joints: NDArray) -> NDArr
 
 
 def _player_in_play(pair: NDArray, shuttle: NDArray) -> NDArray[np.float64]:
-    """Of a pair (steps, 2, joints, xy), return at each step the one whom the shuttle comes nearer."""
+    """Of a pair (steps, 2, joints, xy), return at each step the one nearer the shuttle."""
     present = np.isfinite(pair[:, :, PELVIS, 0])
     reach = np.linalg.norm(pair[:, :, WRISTS] - shuttle[:, None, None], axis=-1).min(axis=-1)
     closeness = np.nan_to_num(np.exp(-((reach / 0.8) ** 2))) + 1e-4 * present
@@ -62,7 +63,7 @@ def _stretch(seen: Sightings) -> Stretch:
     pairs = complete_skeletons(at_s, time_s, project(to_view[:, None, None, None], seen.joints_px))
     pairs[~on_screen] = np.nan
     joints = np.stack([_player_in_play(pairs[:, side], shuttle) for side in range(2)], axis=1)
-    present = np.isfinite(pairs[..., PELVIS, 0])
+    present: Any = np.isfinite(pairs[..., PELVIS, 0])
     tracks = PlayTracks(
         at_s, on_screen, shuttle, joints, np.median(floor / floor[:, 2:, 2:], axis=0)
     )

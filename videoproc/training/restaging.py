@@ -142,7 +142,7 @@ def _in_hand(joints: NDArray, rng: np.random.Generator) -> NDArray:
 
 
 def with_landing(rally: LabelledTracks, rng: np.random.Generator) -> LabelledTracks:
-    """Return the rally with its end: the last stroke flies on, or an earlier one is not returned."""
+    """Return the rally with an end: the last stroke flies on, or an earlier one is left."""
     tracks, labels = rally.tracks, rally.labels
     cut = len(tracks.time_s) - 2
     if len(labels) > 1 and rng.random() < 0.7:

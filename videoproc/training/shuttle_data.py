@@ -1,4 +1,4 @@
-"""Patches around moving spots, labelled by people where they can be and by our own path elsewhere."""
+"""Patches around moving spots, with the public labels where there are any, else our own path."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -69,10 +69,10 @@ def spot_video(
         np.save(pixels, patches)
         np.savez(table, centres=centres, numbers=numbers, time_s=time_s)
     with np.load(table, allow_pickle=False) as stored:
-        labelled = labels and np.array([labels.get(n, (np.nan, np.nan)) for n in stored["numbers"]])
+        labelled = np.array([labels.get(n, (np.nan, np.nan)) for n in stored["numbers"]]) if labels else None
         return SpotVideo(
             source, stored["time_s"], np.load(pixels, "r"), stored["centres"], labelled
-        )  # type: ignore[arg-type]
+        )
 
 
 def traced(video: SpotVideo, scores: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -94,4 +94,18 @@ def spot_labels(
     bridge = np.stack([np.interp(frames, frames[seen], xy) for xy in path_px[seen].T], axis=1)
     near_gap = np.convolve(seen, np.ones(13))[6:-6] > 0
     doubtful = near_gap[:, None] & (np.linalg.norm(bridge[:, None] - video.centres_px, axis=2) < 60)
-    return distance < _SAME_PX, np.where(seen[:, None], distance > _OTHER_PX, ~doubtful), offsets
+    # A fast shuttle is a long streak, and a label can be at either end of it, or a frame out.
+    streaks = [
+        bridge + share * (np.roll(bridge, way, axis=0) - bridge)
+        for way in (1, -1)
+        for share in (0.33, 0.67, 1)
+    ]
+    beside = (
+        np.linalg.norm(np.array(streaks)[:, :, None] - video.centres_px, axis=3).min(axis=0)
+        < _OTHER_PX
+    )
+    return (
+        distance < _SAME_PX,
+        np.where(seen[:, None], (distance > _OTHER_PX) & ~beside, ~doubtful),
+        offsets,
+    )

@@ -94,7 +94,8 @@ def shuttle_loss(
     belief = 1 / (1 + np.exp(-np.concatenate(scores)[..., 2].astype(float)))
     stored = [frame for video in videos for frame in np.asarray(video.patches)]
     odds = [
-        np.cumsum(weight) for weight in (true * (1.4 - belief), false, false * (0.012 + belief))
+        np.cumsum(weight)
+        for weight in (true * (1.4 - belief), false, false * (0.012 + belief.clip(0, 0.5)))
     ]
 
     def loss(rng: np.random.Generator) -> Tensor:

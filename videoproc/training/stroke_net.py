@@ -10,11 +10,10 @@ from torch.nn import functional
 
 from videoproc.play.clips import stroke_clips
 from videoproc.play.features import track_features
-from videoproc.play.hits import Hit
 from videoproc.records.results import STROKE_TYPES
 from videoproc.training.fitting import conv_block
 from videoproc.training.hit_net import type_loss
-from videoproc.training.track_data import LabelledTracks
+from videoproc.training.track_data import LabelledTracks, given_hits
 
 _BATCH = 96
 _EMBEDDING = 64
@@ -65,15 +64,6 @@ class StrokeNet(nn.Module):
         return out[:, :-1], out[:, -1], self.alone3d(seen3d), self.alone2d(seen2d)
 
 
-def given_hits(rally: LabelledTracks, jitter: NDArray | int = 0) -> list[Hit]:
-    """Return a rally's labels as hits."""
-    steps = np.rint(rally.labels["step"] + jitter).clip(0, len(rally.tracks.time_s) - 1)
-    return [
-        Hit(int(step), int(side), 1.0)
-        for step, side in zip(steps, rally.labels["side"], strict=True)
-    ]
-
-
 def stroke_loss(
     net: StrokeNet, rallies: Iterator[LabelledTracks], rng: np.random.Generator
 ) -> Tensor:
@@ -82,7 +72,7 @@ def stroke_loss(
     while sum(len(part[0]) for part in parts) < _BATCH:
         rally = next(rallies)
         if (typed := rally.labels["types"].any(axis=1)).any():
-            hits = given_hits(rally, rng.normal(0, 0.7, len(typed)))
+            hits = given_hits(rally, rng.normal(0, 0.7, len(rally.labels)))
             clips = stroke_clips(rally.tracks, track_features(rally.tracks), hits)
             parts.append(
                 tuple(

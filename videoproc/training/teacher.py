@@ -92,7 +92,7 @@ def _moving_regions(moving: NDArray[np.uint8], court: Court) -> Iterator[NDArray
 def _patch(
     picture: Picture, people: list[_Person], moving: NDArray, centre_px: NDArray, px_per_m: float
 ) -> tuple[NDArray[np.uint8], NDArray[np.float32]]:
-    """Return YUV and a mask of the first person and of unlabelled motion, with everyone's joints."""
+    """Return YUV with a mask of the people and of unlabelled motion, and everyone's joints."""
     crop = take_crop(picture, centre_px, px_per_m / PATCH_PX_PER_M, (PATCH_PX, PATCH_PX))
     known = np.zeros_like(moving)
     for person in people:

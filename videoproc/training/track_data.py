@@ -10,6 +10,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from videoproc.play.hits import Hit
 from videoproc.records.court import HALF_LENGTH_M, HALF_SINGLES_WIDTH_M, Court, project
 from videoproc.records.results import STROKE_TYPES
 from videoproc.records.skeleton import PELVIS, feet, from_sides
@@ -37,7 +38,16 @@ class LabelledTracks:
     complete: bool = True  # every hit is labelled
 
 
-def label_row(step: float, row: dict[str, str]) -> tuple[float, int, list[bool], float]:
+def given_hits(rally: LabelledTracks, jitter: NDArray | int = 0) -> list[Hit]:
+    """Return a rally's labels as hits."""
+    steps = np.rint(rally.labels["step"] + jitter).clip(0, len(rally.tracks.time_s) - 1)
+    return [
+        Hit(int(step), int(side), 1.0)
+        for step, side in zip(steps, rally.labels["side"], strict=True)
+    ]
+
+
+def _label(step: float, row: dict[str, str]) -> tuple[float, int, list[bool], float]:
     """Return a row of a table of strokes as a `LABEL`."""
     types = [name in row["type"].split("|") for name in STROKE_TYPES]
     return step, SIDES.index(row["side"]), types, float(row["backhand"] or "nan")
@@ -92,7 +102,7 @@ def load_rallies(data: Path, split: str) -> list[LabelledTracks]:
             shift = int(match["contact_offset_frames"]) - first
             own = strokes[span["match"], span["game"], span["rally"]]
             labels = np.sort(
-                np.array([label_row(int(row["row"]) + shift, row) for row in own], LABEL),
+                np.array([_label(int(row["row"]) + shift, row) for row in own], LABEL),
                 order="step",
             )
             if len(labels) and np.isfinite(tracks.shuttle).any():

@@ -80,7 +80,7 @@ def _with_insert(rally: LabelledTracks, rng: np.random.Generator) -> LabelledTra
 def varied(
     rally: LabelledTracks, rng: np.random.Generator, *, ours: bool = False
 ) -> LabelledTracks:
-    """Return a new take of a rally. Tracks that are `ours` have their dead time and noise already."""
+    """Return a new take of a rally. Tracks that are `ours` have dead time and noise already."""
     rally = mirrored(rally) if rng.random() < 0.5 else rally
     rally = reshot(rally, rng) if rng.random() < 0.75 else rally
     rally = retimed(rally, np.exp(rng.normal(0, 0.05)))
@@ -90,7 +90,7 @@ def varied(
     steps, first = len(rally.tracks.time_s), max(0, int(rally.labels["step"][0]))
     start = int(
         rng.choice(
-            [0, max(0, first - rng.integers(1, 10)), rng.integers(steps // 2)], p=[0.72, 0.14, 0.14]
+            np.r_[0, max(0, first - int(rng.integers(1, 10))), rng.integers(steps // 2)], p=[0.72, 0.14, 0.14]
         )
     )
     if steps > _MAX_STEPS and rng.random() < 0.5:

@@ -1,0 +1,57 @@
+"""Score the hit and stroke networks on given tracks, which are cleaner than our trackers'."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+import typer
+
+from videoproc.models.store import SHIPPED, Models
+from videoproc.play.clips import stroke_clips
+from videoproc.play.features import track_features
+from videoproc.play.hits import find_hits
+from videoproc.play.strokes import classify_hits, step_beliefs
+from videoproc.records.tracks import PLAY_RATE_HZ
+from videoproc.training.scoring import Counts, Share, match_hits
+from videoproc.training.track_data import given_hits, load_rallies
+
+
+def main(
+    data: Path,
+    models: Path = SHIPPED,
+    matches: Annotated[
+        str, typer.Option(help="Held-out training matches, instead of the test.")
+    ] = "",
+) -> None:
+    rallies = load_rallies(data, "train" if matches else "test")
+    folder, hit_counts = Models(models), Counts()
+    shares: dict[str, Share] = defaultdict(Share)
+    for rally in (r for r in rallies if not matches or r.group in matches.split(",")):
+        features, hits = track_features(rally.tracks), given_hits(rally)
+        beliefs, type_logits = step_beliefs(features, folder)
+        if rally.complete:
+            found = find_hits(beliefs, rally.tracks.on_screen)
+            pairs = match_hits(*([hit.step / PLAY_RATE_HZ for hit in own] for own in (found, hits)))
+            hit_counts += Counts(len(pairs), len(found), len(hits))
+        fused, _, alone3d, alone2d = folder.network("strokes")(
+            *stroke_clips(rally.tracks, features, hits)
+        )
+        contacts = classify_hits(rally.tracks, features, hits, type_logits, folder)
+        for name, scores in {
+            "2D-CNN": alone2d,
+            "3D-CNN": alone3d,
+            "fused with position and timing": fused,
+            "hit network's type head": type_logits[[hit.step for hit in hits]],
+            "both, as shipped": np.array([contact.type_beliefs for contact in contacts]),
+        }.items():
+            shares[name] += Share.of(
+                rally.labels["types"][np.arange(len(hits)), scores.argmax(axis=1)]
+            )
+    print(f"hit F1: {hit_counts}")
+    for name, share in shares.items():
+        print(f"type, hits given, {name}: {share}")
+
+
+if __name__ == "__main__":
+    typer.run(main)
