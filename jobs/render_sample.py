@@ -1,19 +1,21 @@
 """Render the sample broadcast and its true labels: three rallies, cuts, a pan and a replay."""
 
 import csv
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import av
 import numpy as np
 import typer
 from numpy.typing import NDArray
-from rendering.hall import HEIGHT, WIDTH, Camera, draw_scene, draw_scoreboard
+
+from rendering.encoding import SOUND_RATE_HZ, write_video
+from rendering.hall import Camera, draw_scene, draw_scoreboard
 from rendering.rally import Play, Rally
 
 NAME = "rendered_broadcast.mp4"
-_FPS, _RATE_HZ = 30, 48_000
+_FPS = 30
+_X264 = {"crf": "24", "preset": "fast", "g": "60", "sc_threshold": "0"}
 
 _FIRST = [
     Play("short_serve", (0.25, -2.1, 1.1), 0.95),
@@ -22,7 +24,7 @@ _FIRST = [
     Play("drop", (-1.6, 5.7, 2.6), 0.95),
     Play("net_shot", (-1.3, -1.3, 0.8), 0.95),
     Play("lift", (-1.4, 0.8, 0.8), 1.4),
-    Play("smash", (-1.5, -5.0, 2.75), 0.6),
+    Play("smash", (-1.5, -5.0, 2.75), 0.45),
 ]
 _SECOND = [
     Play("long_serve", (-0.3, -2.5, 0.9), 1.9),
@@ -34,7 +36,7 @@ _SECOND = [
     Play("net_shot", (1.4, -1.3, 0.8), 0.95),
     Play("net_shot", (1.3, 0.8, 0.95), 0.9),
     Play("lift", (1.2, -0.7, 0.8), 1.4),
-    Play("smash", (1.5, 5.0, 2.75), 0.6),
+    Play("smash", (1.5, 5.0, 2.75), 0.45),
 ]
 _THIRD = [
     Play("short_serve", (0.25, 2.1, 1.1), 0.95),
@@ -62,6 +64,10 @@ class Take:
     camera: Callable[[float], Camera]
     score: tuple[int, int]
     speed: float = 1.0
+
+    @property
+    def times_s(self) -> NDArray[np.float64]:
+        return np.arange(*self.span_s, self.speed / _FPS)
 
 
 def _live(rally: Rally, score: tuple[int, int]) -> Take:
@@ -105,64 +111,49 @@ def _takes() -> list[Take]:
     ]
 
 
-def _sound(hits_s: list[float], length_s: float) -> NDArray[np.float32]:
+def _sound(hits_s: list[float], length_s: float) -> NDArray[np.float64]:
     """Return a murmur, with a crack at each hit."""
     rng = np.random.default_rng(0)
-    samples = np.convolve(rng.normal(0, 0.002, round(length_s * _RATE_HZ)), np.ones(24), "same")
+    samples = np.convolve(
+        rng.normal(0, 0.002, round(length_s * SOUND_RATE_HZ)), np.ones(24), "same"
+    )
     for hit_s in hits_s:
-        samples[round(hit_s * _RATE_HZ) :][:2000] += rng.normal(0, 0.25, 2000) * np.exp(
+        samples[round(hit_s * SOUND_RATE_HZ) :][:2000] += rng.normal(0, 0.25, 2000) * np.exp(
             -np.arange(2000) / 300
         )
-    return samples.astype(np.float32)[None]
+    return samples
+
+
+def _images(take: Take) -> Iterator[NDArray[np.uint8]]:
+    for place, time_s in enumerate(take.times_s):
+        image = draw_scene(take.rally, time_s, take.camera(place / len(take.times_s)))
+        if take.kind != "replay":
+            draw_scoreboard(image, take.score)
+        yield image
 
 
 def main(out: Path = Path("sample_videos")) -> None:
-    out.mkdir(parents=True, exist_ok=True)
+    takes = _takes()
     strokes: list[tuple] = [("video", "rally", "stroke", "frame", "time_s", "side", "type")]
     timeline: list[tuple] = [("first_frame", "start_s", "end_s", "kind")]
     count = rallies = 0
-    with av.open(str(out / NAME), "w") as container:
-        video = container.add_stream(
-            "libx264", _FPS, options={"crf": "24", "preset": "fast", "g": "60", "sc_threshold": "0"}
-        )
-        video.width, video.height = WIDTH, HEIGHT
-        audio = container.add_stream("aac", _RATE_HZ, layout="mono")
-        for take in _takes():
-            times_s = np.arange(*take.span_s, take.speed / _FPS)
-            if take.kind == "live":
-                rallies += 1
-                for number, (play, hit_s) in enumerate(
-                    zip(take.rally.plays, take.rally.hits_s, strict=False), 1
-                ):
-                    time_s, side = (
-                        count / _FPS + hit_s - times_s[0],
-                        "far" if play.contact_m[1] > 0 else "near",
-                    )
-                    strokes.append(
-                        (
-                            NAME,
-                            rallies,
-                            number,
-                            round(time_s * _FPS),
-                            round(time_s, 3),
-                            side,
-                            play.type,
-                        )
-                    )
-            timeline.append(
-                (count, round(count / _FPS, 3), round((count + len(times_s)) / _FPS, 3), take.kind)
-            )
-            for place, time_s in enumerate(times_s):
-                image = draw_scene(take.rally, time_s, take.camera(place / len(times_s)))
-                if take.kind != "replay":
-                    draw_scoreboard(image, take.score)
-                container.mux(video.encode(av.VideoFrame.from_ndarray(image, format="bgr24")))
-            count += len(times_s)
-        track = av.AudioFrame.from_ndarray(
-            _sound([row[4] for row in strokes[1:]], count / _FPS), "fltp", "mono"
-        )
-        track.rate, track.pts = _RATE_HZ, 0
-        container.mux([*video.encode(None), *audio.encode(track), *audio.encode(None)])
+    for take in takes:
+        start_s, end_s = count / _FPS, (count + len(take.times_s)) / _FPS
+        timeline.append((count, round(start_s, 3), round(end_s, 3), take.kind))
+        count += len(take.times_s)
+        if take.kind == "live":
+            rallies += 1
+            for number, play in enumerate(take.rally.plays):
+                time_s = round(start_s + take.rally.hits_s[number] - take.span_s[0], 3)
+                side = "far" if play.contact_m[1] > 0 else "near"
+                strokes.append(
+                    (NAME, rallies, number + 1, round(time_s * _FPS), time_s, side, play.type)
+                )
+
+    out.mkdir(parents=True, exist_ok=True)
+    images = (image for take in takes for image in _images(take))
+    sound = _sound([row[4] for row in strokes[1:]], count / _FPS)
+    write_video(out / NAME, images, rate=_FPS, options=_X264, sound=sound)
     for name, rows in (("strokes.csv", strokes), ("timeline.csv", timeline)):
         with (out / name).open("w", encoding="utf-8", newline="") as table:
             csv.writer(table, lineterminator="\n").writerows(rows)

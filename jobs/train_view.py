@@ -17,7 +17,7 @@ from videoproc.models.store import SHIPPED, describe
 from videoproc.scenes.court import find_court
 from videoproc.scenes.features import FEATURES, view_features
 from videoproc.scenes.view import VIEWS
-from videoproc.training.sources import read_rows, training_videos
+from videoproc.training.sources import is_test_still, read_rows, training_videos
 
 _COPIES = 4
 
@@ -27,7 +27,7 @@ def main(data: Path, out: Path = SHIPPED) -> None:
     labels = read_rows(Path(__file__).with_name("view_labels.csv"))
     files = [(stills / "other" / row["image"], row["model_labelled_view"]) for row in labels]
     files += [
-        (path, "court") for path in sorted(stills.glob("main/*.jpg")) if int(path.name[1:3]) % 3
+        (path, "court") for path in sorted(stills.glob("main/*.jpg")) if not is_test_still(path)
     ]
     examples = [(cv2.imread(str(path)), view, path.name[:3]) for path, view in files]
     for source in training_videos(data):

@@ -1,7 +1,7 @@
 import pytest
-from media import DATA, SAMPLES
 
 import videoproc
+from media import DATA, SAMPLES
 
 
 @pytest.fixture(scope="session")

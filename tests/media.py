@@ -3,7 +3,6 @@
 import csv
 import subprocess
 import sys
-from fractions import Fraction
 from pathlib import Path
 
 import av
@@ -26,26 +25,6 @@ def rows(path):
 def command(*arguments, cwd=None):
     words = [sys.executable, "-m", "videoproc", *map(str, arguments)]
     return subprocess.run(words, capture_output=True, text=True, cwd=cwd, timeout=300)
-
-
-def write_video(path, images, codec="libx264", rate=30, options=None, sound=None, muxing=None):
-    """Encode BGR images, and mono sound at 44.1 kHz if given."""
-    with av.open(str(path), "w", container_options=muxing) as out:
-        video = out.add_stream(codec, rate, options=options)
-        audio = None if sound is None else out.add_stream("aac", 44_100, layout="mono")
-        video.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
-        for number, image in enumerate(images):
-            if number == 0:
-                video.height, video.width = image.shape[:2]
-            frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(image), format="bgr24")
-            frame.pts, frame.time_base = number, 1 / Fraction(rate)
-            out.mux(video.encode(frame))
-        out.mux(video.encode(None))
-        if audio:
-            track = av.AudioFrame.from_ndarray(sound[None].astype(np.float32), "fltp", "mono")
-            track.rate, track.pts = 44_100, 0
-            out.mux([*audio.encode(track), *audio.encode(None)])
-    return path
 
 
 def numbered(count):
@@ -75,15 +54,6 @@ def filmed(image, frames, pan=0.0, tilt=0.0, zoom=1.0, closeness=1.35):
         scale = closeness * zoom**share
         shift = centre * (1 - scale) + (share - 0.5) * width * np.array([-pan, tilt])
         yield cv2.warpAffine(image, np.c_[scale * np.eye(2), shift], (width, height))
-
-
-def images_of(path, start_s=0.0, end_s=np.inf):
-    with av.open(str(path)) as container:
-        for frame in container.decode(video=0):
-            if frame.time >= end_s:
-                return
-            if frame.time >= start_s:
-                yield frame.to_ndarray(format="bgr24")
 
 
 def sound_of(path):

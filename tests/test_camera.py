@@ -1,7 +1,8 @@
 import cv2
 import pytest
-from media import filmed, texture, write_video
 
+from media import filmed, texture
+from rendering.encoding import write_video
 from videoproc.media.index import index_video
 from videoproc.scenes.shots import list_shots, watch_chunk
 
@@ -29,7 +30,7 @@ def check(shot, move):
 
 
 @pytest.mark.parametrize("move", MOVES, ids=str)
-@pytest.mark.parametrize(("codec", "still"), zip(CODECS, ("s01", "s11", "s21"), strict=True))
+@pytest.mark.parametrize(("codec", "still"), [*zip(CODECS, ("s01", "s11", "s21"), strict=True)])
 def test_known_moves_over_real_frames(tmp_path, data, codec, still, move):
     image = cv2.imread(str(data / f"stills/courts/{still}.jpg"))
     check(only_shot(tmp_path, filmed(image, 45, **move), codec), move)

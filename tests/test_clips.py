@@ -1,8 +1,9 @@
 import av
 import numpy as np
 import pytest
-from media import images_of, number_shown, numbered, sound_of, write_video
 
+from media import number_shown, numbered, sound_of
+from rendering.encoding import images_of, write_video
 from videoproc.media.clips import cut_clip, join_clips
 from videoproc.media.index import index_video
 

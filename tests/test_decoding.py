@@ -3,8 +3,9 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from media import number_shown, numbered, write_video
 
+from media import number_shown, numbered
+from rendering.encoding import write_video
 from videoproc.errors import VideoError
 from videoproc.media.frames import read_frames, read_samples
 from videoproc.media.index import index_video
@@ -63,7 +64,7 @@ def random_index(rng):
 def test_chunks_join_into_every_frame_once(seed):
     index = random_index(np.random.default_rng(seed))
     chunks = index.split(0, index.frame_count)
-    parts = [FrameChanges.of([(n, 0, 0, (0, 0, 0), False) for n in c.frames]) for c in chunks]
+    parts = [FrameChanges.of([(n, 0, 0, 0, (0, 0, 0), False) for n in c.frames]) for c in chunks]
     assert FrameChanges.join(parts).frame.tolist() == list(range(index.frame_count))
     assert all(one.frames[-1] > other.frames[0] for one, other in pairwise(chunks))
 

@@ -1,7 +1,8 @@
 import pytest
-from media import SAMPLE, command, images_of, numbered, rows, write_video
 
 import videoproc
+from media import SAMPLE, command, numbered, rows
+from rendering.encoding import images_of, write_video
 
 
 @pytest.fixture(scope="module")

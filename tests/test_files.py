@@ -1,9 +1,9 @@
 """The files that users give us, and the tables that we give them."""
 
 import pytest
-from media import ROOT, SAMPLES, rows
 
 import videoproc
+from media import ROOT, SAMPLES, rows
 from videoproc import Rally, Stroke, UsageError, Video
 from videoproc.batch.discovery import find_videos
 from videoproc.batch.job import read_job

@@ -6,9 +6,9 @@ import sys
 import av
 import pytest
 from distributed import LocalCluster
-from media import SAMPLE, SAMPLES, command, rows
 
 import videoproc
+from media import SAMPLE, SAMPLES, command, rows
 
 TIMELINE = rows(SAMPLES / "timeline.csv")
 

@@ -1,1 +1,1 @@
-"""The parts of the rendered sample broadcast."""
+"""Making video: the rendered sample broadcast, and altered copies of clips."""

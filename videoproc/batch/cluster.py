@@ -3,17 +3,23 @@
 import logging
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
 from types import ModuleType
+from typing import Any
 from unittest.mock import patch
+from uuid import uuid4
 
 import dask
-from distributed import Client, LocalCluster
+from distributed import Client, KilledWorker, LocalCluster, as_completed
 
-from videoproc.errors import UsageError
+from videoproc.batch.cache import code_key
+from videoproc.errors import UsageError, VideoError
+from videoproc.models.store import Models
 
-_CONNECT_TIMEOUT_S = 10
+_CONNECT_TIMEOUT_S = 5
 _LOCAL_SETTINGS: dict[str, object] = {
     # Dask's default returns each frame's memory to the system, only to ask for it again.
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
@@ -24,19 +30,81 @@ _LOCAL_SETTINGS: dict[str, object] = {
 }
 
 
-@contextmanager
-def connect(workers: int | None, scheduler: str | None) -> Iterator[Client]:
-    """Yield a client of the scheduler at an address, or of local workers that end with it."""
-    if scheduler:
+class _Call:
+    """A function with its arguments, in which Dask should not look for futures or graphs."""
+
+    def __init__(self, function: Callable[..., Any], *arguments: Any) -> None:
+        self._function, self._arguments = function, arguments
+
+    def __call__(self) -> Any:
+        return self._function(*self._arguments)
+
+
+@dataclass(frozen=True, slots=True)
+class Tasks:
+    """Runs one video's tasks, and tells `advance` of each share of its work that gets done."""
+
+    client: Client
+    advance: Callable[[float], None]
+
+    def run(self, calls: Sequence[tuple[Any, ...]], share: float) -> list[Any]:
+        """Return the results of calls, each a function followed by its arguments, in order."""
+        futures = [
+            self.client.submit(
+                _Call(*call), key=f"{[*filter(callable, call)][-1].__name__}-{uuid4().hex}"
+            )
+            for call in calls
+        ]
         try:
-            client = Client(scheduler, timeout=_CONNECT_TIMEOUT_S, set_as_default=False)
-        except (OSError, ValueError) as error:
-            raise UsageError(f"no Dask scheduler at {scheduler}: {error}") from error
-        with client:
-            if not client.nthreads():
-                raise UsageError(f"the Dask scheduler at {scheduler} has no workers")
-            yield client
-        return
+            results = {}
+            for future in as_completed(futures, loop=self.client.loop):
+                results[future.key] = future.result()
+                self.advance(share / len(calls))
+            return [results[future.key] for future in futures]
+        except KilledWorker as error:
+            raise VideoError("the decoder crashed or ran out of memory, on every try") from error
+        finally:
+            for future in futures:
+                future.release()
+
+
+def _worker_fault(code: str, paths: list[Path], models: Models, model_key: str) -> str | None:
+    """Say what keeps this worker from giving the same results as the caller's machine."""
+    if unseen := [path for path in paths if not path.exists()]:
+        return f"cannot see {unseen[0]}, which must have the same path on every worker"
+    if code_key() != code or models.key() != model_key:
+        return "has another version of videoproc, or other models"
+    try:
+        models.check_device()
+    except UsageError as error:
+        return f"cannot do the job: {error}"
+    return None
+
+
+def _check_workers(client: Client, paths: list[Path], models: Models) -> None:
+    faults = client.run(_worker_fault, code_key(), paths, models, models.key(), on_error="return")
+    if not faults:
+        raise UsageError("the Dask scheduler has no workers")
+    for worker, fault in faults.items():
+        if isinstance(fault, Exception):
+            fault = f"lacks this version of videoproc ({fault})"
+        if fault:
+            raise UsageError(f"the Dask worker at {worker} {fault}")
+
+
+@contextmanager
+def _main_hidden() -> Iterator[None]:
+    """Keep new workers from running the caller's script again, as spawned processes would."""
+    main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = main
+
+
+@contextmanager
+def local_cluster(workers: int | None) -> Iterator[Client]:
+    """Yield a client of single-threaded worker processes, on loopback, that end with it."""
     with (
         dask.config.set(_LOCAL_SETTINGS),
         patch.dict(os.environ),  # Dask sets its workers' variables in this process too
@@ -55,11 +123,12 @@ def connect(workers: int | None, scheduler: str | None) -> Iterator[Client]:
 
 
 @contextmanager
-def _main_hidden() -> Iterator[None]:
-    """Keep new workers from running the caller's script again, as spawned processes would."""
-    main = sys.modules["__main__"]
-    sys.modules["__main__"] = ModuleType("__main__")
+def running_cluster(address: str, paths: list[Path], models: Models) -> Iterator[Client]:
+    """Yield a client of a scheduler whose workers have this program and can see these paths."""
     try:
-        yield
-    finally:
-        sys.modules["__main__"] = main
+        client = Client(address, timeout=_CONNECT_TIMEOUT_S, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise UsageError(f"no Dask scheduler at {address}: {error}") from error
+    with client:
+        _check_workers(client, paths, models)
+        yield client

@@ -10,7 +10,7 @@ from typing import Any
 from videoproc.errors import UsageError
 from videoproc.results.typed import word
 
-CLIP_CHOICES = ("highlights", "all", "none")
+_CHOICES = {"clips": ("highlights", "all", "none"), "device": ("cpu", "cuda")}
 _OPTIONS: dict[str, Any] = {
     "paths": list,
     "out": str,
@@ -18,6 +18,7 @@ _OPTIONS: dict[str, Any] = {
     "workers": int,
     "scheduler": str,
     "models": str,
+    "device": str,
 }
 _KIND_NAMES = {list: "a list of paths in quotes", str: "text in quotes", int: "a whole number"}
 
@@ -32,14 +33,14 @@ class Job:
     workers: int | None = None
     scheduler: str | None = None
     models: Path | None = None
+    device: str = "cpu"
 
     def __post_init__(self) -> None:
         if not self.paths:
             raise UsageError("name at least one video or folder")
-        if self.clips not in CLIP_CHOICES:
-            raise UsageError(
-                f"clips is {self.clips!r}, but must be one of {', '.join(CLIP_CHOICES)}"
-            )
+        for name, choices in _CHOICES.items():
+            if (given := getattr(self, name)) not in choices:
+                raise UsageError(f"{name} is {given!r}, but must be one of {', '.join(choices)}")
         if self.workers is not None and self.workers < 1:
             raise UsageError(f"workers is {self.workers}, but must be 1 or more")
         if self.workers and self.scheduler:
@@ -71,5 +72,5 @@ def read_job(path: Path) -> dict[str, Any]:
             value = [path.parent / Path(item).expanduser() for item in value]
         elif name in ("out", "models"):
             value = path.parent / Path(value).expanduser()
-        options[name] = word(value) if name == "clips" else value
+        options[name] = word(value) if name in _CHOICES else value
     return options

@@ -5,15 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
+from videoproc.batch.cache import Entry
 from videoproc.media.clips import cut_clip, join_clips
 from videoproc.models.store import Models
 from videoproc.play.rallies import read_play
 from videoproc.records.results import Analysis, Shot, Video
-from videoproc.records.tracks import FrameChanges, Sightings
+from videoproc.records.tracks import FrameChanges, Sample, Sightings
 from videoproc.records.video import Chunk, VideoIndex
-from videoproc.results.files import replacing, write_bytes
+from videoproc.results.files import replacing, stamp, write_bytes
 from videoproc.scenes.shots import list_shots, read_keyframes
-from videoproc.scenes.survey import Sample
 from videoproc.tracking.stretches import find_stretches
 
 _MIN_LOSS_S = 0.5
@@ -86,9 +86,12 @@ def write_keyframes(
     return written
 
 
-def write_clip(chunk: Chunk, end_s: float, path: Path) -> None:
-    with replacing(path) as partial:
-        cut_clip(chunk, end_s, partial)
+def write_clip(chunk: Chunk, end_s: float, path: Path, entry: Entry) -> None:
+    """Cut a clip, unless the file that `entry` remembers is still there."""
+    if not path.exists() or entry.load() != stamp(path):
+        with replacing(path) as partial:
+            cut_clip(chunk, end_s, partial)
+        entry.store(stamp(path))
 
 
 def write_reel(clips: list[Path], path: Path) -> None:

@@ -40,6 +40,9 @@ def analyze(
     models: Annotated[
         Path | None, typer.Option(help="A folder of models to use instead of ours.")
     ] = None,
+    device: Annotated[
+        str | None, typer.Option(metavar="cpu|cuda", help="Where networks run.", show_default="cpu")
+    ] = None,
     job: Annotated[
         Path | None, typer.Option(help="A TOML file of options; the command line wins.")
     ] = None,
@@ -52,7 +55,13 @@ def analyze(
         cluster = {"workers": workers, "scheduler": scheduler}
         if workers is not None or scheduler:
             options |= cluster
-        given = {"paths": paths or None, "out": out, "clips": clips, "models": models}
+        given = {
+            "paths": paths or None,
+            "out": out,
+            "clips": clips,
+            "models": models,
+            "device": device,
+        }
         options |= {name: value for name, value in given.items() if value is not None}
         if not {"paths", "out"} <= options.keys():
             raise videoproc.UsageError(

@@ -28,7 +28,9 @@ def quarter_turns(frame: av.VideoFrame) -> int:
 def planes(frame: av.VideoFrame, turns: int = 0) -> Picture:
     """Return a YUV 4:2:0 frame's planes, uncopied unless they must be turned."""
     views = [
-        np.frombuffer(memoryview(plane), np.uint8).reshape(-1, plane.line_size)[: plane.height, : plane.width]
+        np.frombuffer(memoryview(plane), np.uint8).reshape(-1, plane.line_size)[
+            : plane.height, : plane.width
+        ]
         for plane in frame.planes
     ]
     return Picture(

@@ -1,5 +1,6 @@
 """Model folders: `NAME.json` describes each model, and `NAME.onnx` holds a network's weights."""
 
+import hashlib
 import json
 from dataclasses import dataclass
 from functools import cache
@@ -16,6 +17,12 @@ if TYPE_CHECKING:
 FORMAT_VERSION = 1
 SHIPPED = Path(__file__).parent / "shipped"
 NAMES = ("view", "pose", "shuttle", "hits", "strokes")
+_PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
+
+
+@cache
+def _digest(path: Path, _changed_ns: int) -> bytes:
+    return hashlib.sha256(path.read_bytes()).digest()
 
 
 @cache
@@ -31,15 +38,21 @@ def _description(path: Path, _changed_ns: int) -> dict[str, Any]:
 
 
 @cache
-def _session(path: Path, _changed_ns: int) -> "InferenceSession":
+def _session(path: Path, _changed_ns: int, device: str) -> "InferenceSession":
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # Dask supplies the parallelism
     try:
-        return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+        session = onnxruntime.InferenceSession(path, options, providers=[_PROVIDERS[device]])
     except Exception as error:  # ONNX Runtime's errors have no common base
         raise UsageError(f"{path}: not a network that ONNX Runtime can load") from error
+    # Without a working GPU or its libraries, ONNX Runtime quietly uses the CPU.
+    if _PROVIDERS[device] not in session.get_providers():
+        raise UsageError(
+            f"ONNX Runtime could not start on {device}; check the driver, CUDA and cuDNN"
+        )
+    return session
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +60,7 @@ class Models:
     """The models in a folder; the shipped ones stand in for any that it lacks."""
 
     folder: Path = SHIPPED
+    device: str = "cpu"
 
     def _file(self, name: str, suffix: str) -> tuple[Path, int]:
         folder = self.folder if (self.folder / f"{name}.json").exists() else SHIPPED
@@ -62,13 +76,33 @@ class Models:
             raise UsageError(f"{self.folder}: holds no model ({', '.join(NAMES)})")
         for name in own:
             if self.description(name)["kind"] == "onnx":
-                _session(*self._file(name, ".onnx"))
+                _session(*self._file(name, ".onnx"), "cpu")
+
+    def check_device(self) -> None:
+        """Refuse a device that this machine cannot run networks on."""
+        if self.device != "cpu":
+            import onnxruntime
+
+            if _PROVIDERS[self.device] not in onnxruntime.get_available_providers():
+                raise UsageError(
+                    "there is no CUDA provider: install onnxruntime-gpu in place of onnxruntime"
+                )
+            self.network("shuttle")
+
+    def key(self, *names: str) -> str:
+        """Return a text that changes with the device or any of the named models; all by default."""
+        digest = hashlib.sha256(self.device.encode())
+        for name in names or NAMES:
+            digest.update(_digest(*self._file(name, ".json")))
+            if self.description(name)["kind"] == "onnx":
+                digest.update(_digest(*self._file(name, ".onnx")))
+        return digest.hexdigest()
 
     def description(self, name: str) -> dict[str, Any]:
         return _description(*self._file(name, ".json"))
 
     def network(self, name: str) -> "Network":
-        return Network(_session(*self._file(name, ".onnx")))
+        return Network(_session(*self._file(name, ".onnx"), self.device))
 
 
 class Network:

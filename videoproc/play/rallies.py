@@ -15,7 +15,6 @@ from videoproc.records.video import VideoIndex
 
 _LEAD_S, _HIDDEN_SERVE_LEAD_S = 1.5, 2.5
 _MIN_TAIL_S, _TAIL_S = 1.0, 2.5
-_DOUBLES_SHARE = 0.4
 _SURE_HAND = 0.75
 _DOUBTFUL_HIT = 0.5
 
@@ -114,7 +113,6 @@ def read_play(
     for number, (exchange, (start_s, end_s)) in enumerate(zip(exchanges, spans_s, strict=True), 1):
         own = _strokes(exchange, video, number, index)
         replay = next((r for r in replays if start_s <= r.rally_s <= end_s), None)
-        doubles = exchange.stretch.paired[exchange.steps].mean() > _DOUBLES_SHARE
         rally = Rally(
             video=video,
             rally=number,
@@ -122,7 +120,7 @@ def read_play(
             end_s=round(end_s, 3),
             strokes=len(own),
             sequence=" ".join(stroke.type or "?" for stroke in own),
-            format="doubles" if doubles else "singles",
+            format="doubles" if exchange.doubles else "singles",
             server_side=own[0].side if exchange.served else None,
             replay_start_s=round(replay.start_s, 3) if replay else None,
             replay_end_s=round(replay.end_s, 3) if replay else None,

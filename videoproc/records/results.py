@@ -83,6 +83,7 @@ class Shot:
     first_frame: int
     last_frame: int
     exact: bool
+    transition: str | None = None
     view: str | None = None
     keyframe_frame: int
     keyframe: str | None = None

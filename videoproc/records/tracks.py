@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from videoproc.records.court import project
+from videoproc.records.court import Court, project
 from videoproc.records.skeleton import JOINTS, feet
 
 # The order of every axis that has one entry for each end of the court.
@@ -15,6 +15,17 @@ SIDES = ("far", "near")
 FAR, NEAR = 0, 1
 PLAY_RATE_HZ = 30
 SPOTS_KEPT = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    """What the survey saw in one frame."""
+
+    frame: int
+    time_s: float
+    view: str
+    court: Court | None
+    colours: NDArray[np.float32]
 
 
 def _columns(rows: list[tuple], kinds: list) -> list[NDArray]:
@@ -52,13 +63,18 @@ class FrameChanges(FrameRows):
     """How each decoded frame differs from the one before; NaN where that is unknown."""
 
     change: NDArray[np.float32]  # mean difference of thumbnails, in grey levels
+    blend: NDArray[np.float32]  # grey levels a second, if the picture was just now fading evenly
     camera: NDArray[np.float32]  # (frames, [pan, tilt, log zoom]), pan and tilt in picture sides
     damaged: NDArray[np.bool_]  # the decoder patched this frame up, or lost the one before it
 
     @classmethod
     def of(cls, rows: list[tuple]) -> Self:
-        """Return rows of (frame, time_s, change, camera, damaged) as arrays."""
-        return cls(*_columns(rows, [np.int64, np.float64, np.float32, (np.float32, 3), np.bool_]))
+        """Return rows of (frame, time_s, change, blend, camera, damaged) as arrays."""
+        return cls(
+            *_columns(
+                rows, [np.int64, np.float64, np.float32, np.float32, (np.float32, 3), np.bool_]
+            )
+        )
 
 
 @dataclass(frozen=True, slots=True)

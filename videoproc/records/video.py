@@ -14,7 +14,7 @@ PICTURE_SIDE_PX = 1280
 
 _CHUNK_S = 20.0
 _MAX_CHUNK_S = 600.0
-_OVERLAP_S = 0.25
+_OVERLAP_S = 0.45
 
 
 @dataclass(frozen=True, slots=True)

@@ -33,16 +33,22 @@ def mark_output(out: Path) -> None:
     write_bytes(out / MARKER, json.dumps({"format_version": FORMAT_VERSION}).encode())
 
 
-def _stamp(path: Path) -> list[int] | None:
-    return [path.stat().st_size, path.stat().st_mtime_ns] if path.is_file() else None
+def stamp(path: Path, *, strict: bool = False) -> str | None:
+    """Return a text that changes when a file does; if `strict`, even if its date is put back."""
+    if not path.is_file():
+        return None
+    status = path.stat()
+    return (
+        f"{status.st_size} {status.st_mtime_ns}" + f" {status.st_ctime_ns} {status.st_ino}" * strict
+    )
 
 
 def drop_stale(folder: Path, kind: str, current: list[Path]) -> None:
     """Remove files of one kind that an earlier run wrote and this one did not, unless edited."""
     record = folder / _WRITTEN
     written = json.loads(record.read_bytes()) if record.exists() else {}
-    stamps = {path.relative_to(folder).as_posix(): _stamp(path) for path in current}
-    for name, stamp in written.get(kind, {}).items():
-        if name not in stamps and _stamp(folder / name) == stamp:
+    stamps = {path.relative_to(folder).as_posix(): stamp(path) for path in current}
+    for name, was in written.get(kind, {}).items():
+        if name not in stamps and was and stamp(folder / name) == was:
             (folder / name).unlink()
     write_bytes(record, json.dumps(written | {kind: stamps}).encode())

@@ -92,13 +92,13 @@ def _plausible(homographies: NDArray, shape: tuple[int, ...]) -> NDArray[np.bool
         (mapped[:, 2] * mapped[:, 2, :1] > 0).all(axis=1)
         & (far > 0.12 * width)
         & (far < 0.92 * near)
-        & (far > 0.18 * near)
+        & (far > 0.12 * near)
         & (near > 0.3 * width)
-        & (near < 2.2 * width)
+        & (near < 3 * width)
         & (depth > 0.15 * near)
         & (depth < 1.1 * near)
         & (y[:, :2].min(axis=1) > 0)
-        & (y[:, 2:].min(axis=1) < 2 * height)
+        & (y[:, 2:].min(axis=1) < 2.6 * height)
     )
 
 
@@ -194,14 +194,20 @@ def refine_court(
 
 def _size_merit(homographies: NDArray) -> NDArray:
     """Favour the deeper fit: a whole court squashed into one half also lies on lines."""
-    far, near = (project(homographies, (0, y))[..., 1] for y in (LINE_DEPTHS_M[0], -LINE_DEPTHS_M[0]))
+    far, near = (
+        project(homographies, (0, y))[..., 1] for y in (LINE_DEPTHS_M[0], -LINE_DEPTHS_M[0])
+    )
     return np.abs(near - far) ** 0.15
 
 
 def _far_end_moved(court: Court, way: int) -> Court:
     """Return the court with its far end one line out, where print and the net's tape confuse."""
-    moved_m = CORNERS_M + way * (LINE_DEPTHS_M[0] - LINE_DEPTHS_M[1]) * np.array([[0, 1], [0, 1], [0, 0], [0, 0]])
-    homography = cv2.getPerspectiveTransform(CORNERS_M.astype(np.float32), court.to_px(moved_m).astype(np.float32))
+    moved_m = CORNERS_M + way * (LINE_DEPTHS_M[0] - LINE_DEPTHS_M[1]) * np.array(
+        [[0, 1], [0, 1], [0, 0], [0, 0]]
+    )
+    homography = cv2.getPerspectiveTransform(
+        CORNERS_M.astype(np.float32), court.to_px(moved_m).astype(np.float32)
+    )
     return Court(homography, court.polarity)
 
 
@@ -232,9 +238,15 @@ def find_court(luma: NDArray[np.uint8], polarity: int = 1) -> Court | None:
         guesses = guesses[_plausible(guesses, luma.shape)]
     if not len(guesses):
         return None
-    guesses = guesses[np.argsort(-_coverage(guesses, ridges, 3, 3) * _size_merit(guesses), kind="stable")[:300]]
+    guesses = guesses[
+        np.argsort(-_coverage(guesses, ridges, 3, 3) * _size_merit(guesses), kind="stable")[:300]
+    ]
     coverage = _coverage(guesses, ridges, _POINTS_A_LINE, 2)
-    best = [i for i in np.argsort(-coverage * _size_merit(guesses), kind="stable")[:3] if coverage[i] > 0.35]
+    best = [
+        i
+        for i in np.argsort(-coverage * _size_merit(guesses), kind="stable")[:3]
+        if coverage[i] > 0.35
+    ]
     courts = [refine_court(Court(guesses[i], polarity), luma) for i in best]
     scores = [_fit_score(court, luma) for court in courts]
     if not any(scores):

@@ -1,5 +1,6 @@
 """Where one shot ends and the next begins."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 
 import cv2
@@ -15,6 +16,11 @@ _THUMBNAIL = (64, 36)
 _MIN_CUT_CHANGE = 7.0
 _CUT_OVER_NEIGHBOURS = 2.5
 _NEIGHBOURS = 3
+_BLEND_SPAN_S = 0.21
+_MIN_BLEND_PER_S = 9.0
+_MAX_BEND = 0.3
+_MIN_DISSOLVE_CHANGE = 6.0
+_MAX_DISSOLVE_S = 2.5
 _MIN_COLOUR_DISTANCE = 0.3
 
 
@@ -35,6 +41,27 @@ def same_shot(one: NDArray[np.float32], other: NDArray[np.float32]) -> bool:
     return bool(cv2.compareHist(one, other, cv2.HISTCMP_BHATTACHARYYA) < _MIN_COLOUR_DISTANCE)
 
 
+def _difference(one: NDArray[np.uint8], other: NDArray[np.uint8]) -> float:
+    return float(cv2.norm(one, other, cv2.NORM_L1)) / one.size
+
+
+def _blend(recent: "deque[tuple[float, NDArray[np.uint8]]]") -> float:
+    """Return how fast the thumbnails change if the middle one is a mix of the outer two, else 0."""
+    if len(recent) < 3:
+        return 0.0
+    (first_s, first), (middle_s, middle), (last_s, last) = (
+        recent[0],
+        recent[len(recent) // 2],
+        recent[-1],
+    )
+    share = (middle_s - first_s) / (last_s - first_s)
+    span = _difference(first, last)
+    if span < _MIN_BLEND_PER_S * (last_s - first_s):
+        return 0.0
+    bend = _difference(middle, cv2.addWeighted(first, 1 - share, last, share, 0))
+    return span / (last_s - first_s) if bend < _MAX_BEND * span else 0.0
+
+
 class ChangeLog:
     """Notes how each frame differs from the last as the frames go by."""
 
@@ -43,13 +70,17 @@ class ChangeLog:
 
     def watch(self, frames: Iterable[Frame]) -> Iterator[tuple[Frame, Motion | None]]:
         """Yield each frame with the picture's move since the frame before."""
-        last = None
+        recent: deque[tuple[float, NDArray[np.uint8]]] = deque()
         for frame, step in camera_steps(frames):
             small = thumbnail(frame.picture)
-            change = np.nan if last is None else cv2.norm(small, last, cv2.NORM_L1) / small.size
+            change = _difference(small, recent[-1][1]) if recent else np.nan
+            recent.append((frame.time_s, small))
+            while frame.time_s - recent[0][0] > _BLEND_SPAN_S:
+                recent.popleft()
             camera = step.pan_tilt_zoom() if step else (np.nan,) * 3
-            self._rows.append((frame.number, frame.time_s, change, camera, frame.damaged))
-            last = small
+            self._rows.append(
+                (frame.number, frame.time_s, change, _blend(recent), camera, frame.damaged)
+            )
             yield frame, step
 
     def changes(self) -> FrameChanges:
@@ -68,3 +99,20 @@ def find_cuts(changes: FrameChanges) -> NDArray[np.int64]:
     return changes.frame[
         highest & (change > _MIN_CUT_CHANGE) & (change > _CUT_OVER_NEIGHBOURS * usual)
     ]
+
+
+def find_dissolves(changes: FrameChanges) -> NDArray[np.int64]:
+    """Return the middle frame of each run in which one picture fades into another."""
+    fading = np.flatnonzero(changes.blend)
+    middles = []
+    for rows in np.split(
+        fading, np.flatnonzero(np.diff(changes.time_s[fading]) > _BLEND_SPAN_S) + 1
+    ):
+        if len(rows) < 3:
+            continue
+        time_s, blend = changes.time_s[rows], changes.blend[rows]
+        change = float(np.trapezoid(blend, time_s))
+        if change > _MIN_DISSOLVE_CHANGE and np.ptp(time_s) < _MAX_DISSOLVE_S:
+            middle_s = np.average(time_s, weights=blend) - _BLEND_SPAN_S / 2
+            middles.append(changes.frame[np.searchsorted(changes.time_s, middle_s)])
+    return np.array(middles, np.int64)

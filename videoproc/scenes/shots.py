@@ -1,5 +1,6 @@
 """A video's list of shots, each with its keyframe, view and camera motion."""
 
+from bisect import bisect_left, insort
 from dataclasses import replace
 from itertools import pairwise
 
@@ -10,10 +11,9 @@ from videoproc.media.frames import read_frames, read_samples
 from videoproc.media.pictures import to_jpeg
 from videoproc.models.store import Models
 from videoproc.records.results import Shot
-from videoproc.records.tracks import FrameChanges
+from videoproc.records.tracks import FrameChanges, Sample
 from videoproc.records.video import Chunk, VideoIndex
-from videoproc.scenes.cuts import ChangeLog, find_cuts, same_shot
-from videoproc.scenes.survey import Sample
+from videoproc.scenes.cuts import ChangeLog, find_cuts, find_dissolves, same_shot
 from videoproc.scenes.view import classify_view
 
 # Slower than this, in picture sides a second, is a camera at rest.
@@ -50,40 +50,46 @@ def _with_camera(shot: Shot, changes: FrameChanges) -> Shot:
     )
 
 
-def _rough_starts(
-    index: VideoIndex,
-    cuts: list[int],
-    changes: FrameChanges,
-    samples: list[Sample],
-    court_frames: NDArray,
-) -> list[int]:
-    """Return where shots must change though no cut was seen: in a dissolve, or outside play."""
-    starts: list[int] = []
-    gaps = np.flatnonzero(np.diff(index.time_s[court_frames]) > _SAME_BOUNDARY_S)
-    known_s = index.time_s[[0, *cuts, index.frame_count]]
-    for edge in sorted(
-        [
-            *court_frames[:1],
-            *court_frames[gaps] + 1,
-            *court_frames[gaps + 1],
-            *court_frames[-1:] + 1,
-        ]
+def _count(frames: NDArray | list[int], first: int, stop: int) -> int:
+    """Return how many of some sorted frames are in a range."""
+    return bisect_left(frames, stop) - bisect_left(frames, first)
+
+
+def _transitions(
+    index: VideoIndex, changes: FrameChanges, samples: list[Sample], court_frames: NDArray
+) -> dict[int, str | None]:
+    """Return each shot's first frame and how it begins; None where a change is only inferred."""
+    starts: dict[int, str | None] = dict.fromkeys(find_cuts(changes).tolist(), "cut")
+    known = [0, *starts, index.frame_count]
+    gaps = np.flatnonzero(np.diff(index.time_s[court_frames], prepend=-np.inf) > _SAME_BOUNDARY_S)
+    court_edges = [*court_frames[gaps].tolist(), *(court_frames[gaps - 1] + 1).tolist()]
+    # The court can also come and go behind a logo wipe, which is neither a cut nor a dissolve.
+    for frames, kind in (
+        (find_dissolves(changes).tolist(), "dissolve"),
+        (sorted(court_edges), None),
     ):
-        if np.abs(known_s - index.time_s[edge]).min() > _SAME_BOUNDARY_S:
-            starts.append(int(edge))
-    known = np.sort([*cuts, *starts])
+        for frame in frames:
+            around_s = index.time_s[
+                known[max(0, (place := bisect_left(known, frame)) - 1) : place + 1]
+            ]
+            if np.abs(around_s - index.time_s[frame]).min() > _SAME_BOUNDARY_S:
+                starts[frame] = kind
+                insort(known, frame)
     for one, other in pairwise(samples):
         span = (one.frame + 1, other.frame + 1)
-        decoded, parted = (
-            np.diff(np.searchsorted(frames, span)).item() for frames in (changes.frame, known)
-        )
-        if (
-            decoded < other.frame - one.frame
-            and not parted
-            and not same_shot(one.colours, other.colours)
-        ):
-            starts.append(other.frame)
+        skipped = _count(changes.frame, *span) < other.frame - one.frame
+        if skipped and not _count(known, *span) and not same_shot(one.colours, other.colours):
+            starts[other.frame] = None
     return starts
+
+
+def _keyframe(index: VideoIndex, first: int, stop: int) -> int:
+    """Return a shot's middle frame or, being far quicker to decode, a GOP's start near it."""
+    middle, reach = (first + stop - 1) // 2, (stop - first) // 3
+    near = index.key_frame[
+        slice(*np.searchsorted(index.key_frame, (middle - reach, middle + reach)))
+    ]
+    return min(near.tolist(), key=lambda frame: abs(frame - middle), default=middle)
 
 
 def list_shots(
@@ -93,21 +99,17 @@ def list_shots(
     samples: list[Sample],
     court_frames: NDArray[np.int64],
 ) -> list[Shot]:
-    """Return the shots, exact where every frame was decoded and known to a GOP elsewhere.
+    """Return the shots: exact where every frame was decoded, and known to a GOP elsewhere.
 
-    A shot's keyframe is its middle frame or else, as that is quick to decode, the survey's sample
-    nearest the middle, which also gives the view.
+    The survey's sample nearest a shot's middle, if it has one, gives its keyframe and view.
     """
-    cuts = find_cuts(changes).tolist()
-    exact = {0, *cuts, index.frame_count}
-    bounds = sorted(exact.union(_rough_starts(index, cuts, changes, samples, court_frames)))
+    starts = _transitions(index, changes, samples, court_frames)
+    inferred = {frame for frame, kind in starts.items() if kind is None}
     sampled = [sample.frame for sample in samples]
     shots = []
-    for number, (first, stop) in enumerate(pairwise(bounds), 1):
-        middle = (first + stop - 1) // 2
-        inside = samples[slice(*np.searchsorted(sampled, (first, stop)))]
-        sample = min(inside, key=lambda s: abs(s.frame - middle), default=None)
-        decoded = np.diff(np.searchsorted(changes.frame, (first, stop))).item()
+    for number, (first, stop) in enumerate(pairwise(sorted({0, *starts, index.frame_count})), 1):
+        inside = samples[bisect_left(sampled, first) : bisect_left(sampled, stop)]
+        sample = min(inside, key=lambda s: abs(2 * s.frame - first - stop), default=None)
         shot = Shot(
             video=video,
             shot=number,
@@ -115,9 +117,11 @@ def list_shots(
             end_s=round(float(index.time_s[stop]), 3),
             first_frame=first,
             last_frame=stop - 1,
-            exact={first, stop} <= exact and decoded == stop - first,
+            exact=not {first, stop} & inferred
+            and _count(changes.frame, first, stop) == stop - first,
+            transition=starts.get(first),
             view=sample.view if sample else None,
-            keyframe_frame=sample.frame if sample else middle,
+            keyframe_frame=sample.frame if sample else _keyframe(index, first, stop),
         )
         shots.append(_with_camera(shot, changes))
     return shots
@@ -131,6 +135,6 @@ def read_keyframes(
     found = {}
     for frame in read_samples(chunks, set(wanted)):
         shot = wanted[frame.number]
-        view = shot.view or classify_view(frame.picture, models)[0]
+        view = shot.view or classify_view(frame.picture, models)
         found[shot.shot] = replace(shot, view=view), to_jpeg(frame.picture)
     return [found.get(shot.shot, (shot, None)) for shot in shots]

@@ -1,34 +1,24 @@
 """A cheap first look at a video: which of its keyframes show a court, and where."""
 
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from dataclasses import replace
+from itertools import pairwise, product
 
 import numpy as np
-from numpy.typing import NDArray
 
 from videoproc.media.frames import read_samples
 from videoproc.models.store import Models
 from videoproc.records.court import Court
-from videoproc.records.video import Chunk, VideoIndex
-from videoproc.scenes.court import LineProbe
-from videoproc.scenes.cuts import colours
-from videoproc.scenes.view import classify_view, known_court
+from videoproc.records.tracks import Sample
+from videoproc.records.video import Chunk, Picture, VideoIndex
+from videoproc.scenes.court import LineProbe, find_court
+from videoproc.scenes.cuts import colours, same_shot
+from videoproc.scenes.view import known_court, view_without_lines
 
 # The court is on screen for longer than this in the shortest rally, so none falls between looks.
 MAX_SAMPLE_GAP_S = 3.4
 _MIN_SAMPLE_GAP_S = 1.4
 _SAMPLES_A_TASK = 32
-
-
-@dataclass(frozen=True, slots=True)
-class Sample:
-    """What one frame showed."""
-
-    frame: int
-    time_s: float
-    view: str
-    court: Court | None
-    colours: NDArray[np.float32]
+_LAST_TRIES = 4
 
 
 def sample_frames(index: VideoIndex) -> list[int]:
@@ -60,20 +50,44 @@ def plan_survey(index: VideoIndex) -> list[tuple[list[Chunk], list[int]]]:
 
 def survey(chunks: list[Chunk], numbers: list[int], models: Models) -> list[Sample]:
     """Classify the numbered frames, finding each camera set-up's court once."""
-    probes: list[LineProbe] = []
-    samples = []
     frames = list(read_samples(chunks, set(numbers)))
+    probes: list[LineProbe] = []
+    samples: list[Sample] = []
+
+    def searched(picture: Picture, polarity: int) -> Court | None:
+        if court := find_court(picture.y, polarity):
+            probes.append(LineProbe(court, picture.y.shape))
+        return court
+
     for frame in frames:
         view, court = "court", known_court(frame.picture, probes)
         if court is None:
-            view, court = classify_view(frame.picture, models)
-            probes += [LineProbe(court, frame.picture.y.shape)] if court else []
-        samples.append(Sample(frame.number, frame.time_s, view, court, colours(frame.picture)))
-    for frame in frames[:: max(1, len(frames) // 4)]:
-        if not probes and (court := classify_view(frame.picture, models, insist=True)[1]):
-            probes.append(LineProbe(court, frame.picture.y.shape))
-    # A court found late may also be in frames where the search failed, or was not made.
-    for place, frame in enumerate(frames):
-        if samples[place].court is None and (court := known_court(frame.picture, probes)):
+            view, may_be_court = view_without_lines(frame.picture, models)
+            court = searched(frame.picture, 1) if may_be_court else None
+        samples.append(
+            Sample(
+                frame.number,
+                frame.time_s,
+                "court" if court else view,
+                court,
+                colours(frame.picture),
+            )
+        )
+
+    # A hall may look nothing like a broadcast, and its lines may be dark.
+    for place, polarity in product(range(0, len(frames), len(frames) // _LAST_TRIES + 1), (1, -1)):
+        if not probes and (court := searched(frames[place].picture, polarity)):
             samples[place] = replace(samples[place], view="court", court=court)
+
+    for place, frame in enumerate(frames):
+        if samples[place].court is None:
+            # A court found late may be in this frame too, or have shifted with a hand-held camera.
+            alike = [
+                s.court for s in samples if s.court and same_shot(s.colours, samples[place].colours)
+            ]
+            court = known_court(frame.picture, probes)
+            if court is None and alike:
+                court = searched(frame.picture, alike[0].polarity)
+            if court:
+                samples[place] = replace(samples[place], view="court", court=court)
     return samples

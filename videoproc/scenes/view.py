@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 import numpy as np
-from numpy.typing import NDArray
 
 from videoproc.models.store import Models
 from videoproc.records.court import Court
@@ -17,12 +16,12 @@ VIEWS = ("court", "medium", "close-up", "other")
 _MIN_COURT_BELIEF = 0.02
 
 
-def view_beliefs(picture: Picture, models: Models) -> NDArray[np.float64]:
-    """Return the probability of each of `VIEWS`, by logistic regression on the features."""
+def view_without_lines(picture: Picture, models: Models) -> tuple[str, bool]:
+    """Return the view if no court's lines are found, and whether they are worth looking for."""
     model = models.description("view")
     scores = np.dot(model["weights"], view_features(picture)) + model["offsets"]
     odds = np.exp(scores - scores.max())
-    return odds / odds.sum()
+    return VIEWS[1 + int(odds[1:].argmax())], bool(odds[0] > _MIN_COURT_BELIEF * odds.sum())
 
 
 def known_court(picture: Picture, probes: Iterable[LineProbe]) -> Court | None:
@@ -35,15 +34,7 @@ def known_court(picture: Picture, probes: Iterable[LineProbe]) -> Court | None:
     return court if support >= MIN_SUPPORT_TO_FIND else None
 
 
-def classify_view(
-    picture: Picture, models: Models, *, insist: bool = False
-) -> tuple[str, Court | None]:
-    """Return the view and, in a court view, the court. Only its lines make a court view.
-
-    With `insist`, lines are sought, dark ones too, however unlike a broadcast the picture looks.
-    """
-    beliefs = view_beliefs(picture, models)
-    court = find_court(picture.y) if insist or beliefs[0] > _MIN_COURT_BELIEF else None
-    if court is None and insist:
-        court = find_court(picture.y, polarity=-1)
-    return VIEWS[0 if court else 1 + int(beliefs[1:].argmax())], court
+def classify_view(picture: Picture, models: Models) -> str:
+    """Return one of `VIEWS`. Only the court's lines make a court view."""
+    view, may_be_court = view_without_lines(picture, models)
+    return "court" if may_be_court and find_court(picture.y) else view

@@ -12,15 +12,14 @@ from numpy.typing import NDArray
 from videoproc.media.frames import read_frames
 from videoproc.models.store import Models
 from videoproc.records.court import Court
-from videoproc.records.tracks import SPOTS_KEPT, FrameChanges, Sightings
+from videoproc.records.tracks import FrameChanges, Sample, Sightings
 from videoproc.records.video import Chunk, Frame, VideoIndex
 from videoproc.scenes.camera import STILL, Motion
 from videoproc.scenes.cuts import ChangeLog
 from videoproc.scenes.follow import CourtFollower
-from videoproc.scenes.survey import Sample
 from videoproc.tracking.cadence import Cadence
 from videoproc.tracking.players import PlayerFollower
-from videoproc.tracking.spots import FRAME_SPREAD, score_spots
+from videoproc.tracking.spots import FRAME_SPREAD, SpotScorer
 
 _GONE_S = 0.3
 _MIN_WARP_PX = 0.6
@@ -47,7 +46,9 @@ def plan_tracking(index: VideoIndex, samples: list[Sample]) -> list[TrackTask]:
         for chunk in chunks:
             first, last = np.searchsorted(edges, (chunk.frames[0], chunk.frames[-1]))
             seen = [sample for sample in samples[max(0, first - 1) : last + 1] if sample.court]
-            courts = {id(sample.court): sample.court for sample in seen if sample.court}
+            courts = {
+                sample.court.homography.tobytes(): sample.court for sample in seen if sample.court
+            }
             last_s = samples[places[-1]].time_s
             tasks.append(TrackTask(chunk, [*courts.values()], last_s))
     return tasks
@@ -106,7 +107,7 @@ def _with_neighbours(run: Iterable[_Shown]) -> Iterator[tuple[_Shown, _Shown, _S
 
 def track_chunk(task: TrackTask, models: Models) -> tuple[FrameChanges, Sightings]:
     """Decode a chunk once, and return how its frames change and what its court views show."""
-    log, shuttle_net = ChangeLog(), models.network("shuttle")
+    log, scorer = ChangeLog(), SpotScorer(models.network("shuttle"))
     frames = _with_court(log.watch(read_frames(task.chunk, vectors=True)), task)
     rows = []
     for has_court, run in groupby(frames, lambda shown: shown.court is not None):
@@ -116,7 +117,7 @@ def track_chunk(task: TrackTask, models: Models) -> tuple[FrameChanges, Sighting
         for before, now, after in _with_neighbours(run):
             assert now.court is not None
             lumas = (_aligned(before, now), now.frame.picture.y, _aligned(after, now))
-            spots = score_spots(lumas, shuttle_net, SPOTS_KEPT)
+            spots = scorer.spots(lumas)
             joints = players.joints_px(now.frame, now.court)
             rows.append((now.frame.number, now.frame.time_s, now.court.homography, spots, joints))
     return log.changes(), Sightings.of(rows)

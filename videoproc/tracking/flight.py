@@ -4,6 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 _LOOK_BACK = 8  # frames that a link may span
+_LINGER_FRAMES = 20
+_LEVEL_PX = 2.5
 
 # Costs are in the units of the spot network's logits.
 _SPOT_BONUS = 1.5
@@ -11,7 +13,22 @@ _MAX_REWARD = 6.0
 _RESTART_COST = 9.0
 _TURN_COST = 3.0
 _SKIP_COST = 0.25
+_LINGER_COST = 0.1
+_FAINT_LOGIT = -2.5
 _FAST_PX_PER_S = 2200.0
+
+
+def _lingering(spots: NDArray[np.float32]) -> NDArray[np.bool_]:
+    """Mark spots at a height where something stays: a ticker, or a flicker. A shuttle falls."""
+    level = np.where(spots[..., 2] > _FAINT_LOGIT, spots[..., 1], np.nan)
+    padded = np.pad(level, ((_LINGER_FRAMES,) * 2, (0, 0)), constant_values=np.nan)
+    frames_there = sum(
+        (np.abs(spots[:, :, 1, None] - padded[start : start + len(spots), None]) < _LEVEL_PX).any(
+            axis=2
+        )
+        for start in range(0, 2 * _LINGER_FRAMES + 1, 2)
+    )
+    return np.asarray(frames_there > 0.45 * _LINGER_FRAMES)
 
 
 def trace_flight(time_s: NDArray[np.float64], spots: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -23,6 +40,7 @@ def trace_flight(time_s: NDArray[np.float64], spots: NDArray[np.float32]) -> NDA
     frames, kept = spots.shape[:2]
     place = (spots[..., 0] + 1j * spots[..., 1]).ravel()
     reward = np.minimum(spots[..., 2].ravel() + _SPOT_BONUS, _MAX_REWARD)
+    reward = np.where(_lingering(spots).ravel(), np.minimum(reward, -_LINGER_COST), reward)
     nodes = np.flatnonzero(reward > -4)
     place, reward, frame = place[nodes], reward[nodes], nodes // kept
     node_s = time_s[frame]

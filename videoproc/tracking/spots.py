@@ -2,33 +2,45 @@
 
 import cv2
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
+from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
 
 from videoproc.models.store import Network
+from videoproc.records.tracks import SPOTS_KEPT
 
 # A frame is compared with those this many before and after it. With 1 a slow shuttle would
 # cancel itself.
 FRAME_SPREAD = 2
 PATCH_PX = 32
 _CELL_PX = 4
-_SPOTS = 32
+_SPOTS = 28
 _MIN_BRIGHTENING = 9
-_POOL = np.ones((_CELL_PX, _CELL_PX), np.uint8)
+_POOL = np.ones((1, _CELL_PX), np.uint8)
 _APART = np.ones((5, 5), np.uint8)
+_BUSY_RATE = 0.03  # a frame
+_BUSY_DISCOUNT = 1.3
 
 Lumas = tuple[NDArray[np.uint8], NDArray[np.uint8], NDArray[np.uint8]]  # before, now, after
 
 
-def brightest_spots(lumas: Lumas, count: int = _SPOTS) -> NDArray[np.intp]:
-    """Return where (spots, xy) the middle frame most outshines both of the others."""
+def brightest_spots(
+    lumas: Lumas, count: int, busy: NDArray[np.float32] | None = None
+) -> NDArray[np.intp]:
+    """Return where (spots, xy) the middle frame most outshines both of the others.
+
+    `busy` remembers, from call to call, where that is always so, as in a ticker or a lit advert.
+    """
     before, now, after = lumas
     gain = cv2.subtract(now, cv2.max(before, after))
     rows = gain.reshape(-1, _CELL_PX, gain.shape[1]).max(axis=1)
-    pooled = np.ascontiguousarray(cv2.dilate(rows, _POOL[:1], anchor=(0, 0))[:, ::_CELL_PX])
-    peaks = np.flatnonzero(pooled >= cv2.max(cv2.dilate(pooled, _APART), _MIN_BRIGHTENING))
-    peaks = peaks[np.argsort(~pooled.ravel()[peaks], kind="stable")[:count]]
-    row, column = np.divmod(peaks, pooled.shape[1])
+    pooled = np.ascontiguousarray(cv2.dilate(rows, _POOL, anchor=(0, 0))[:, ::_CELL_PX])
+    around = cv2.dilate(pooled, _APART)
+    peaks = np.flatnonzero(pooled >= cv2.max(around, _MIN_BRIGHTENING))
+    merit = pooled.ravel()[peaks].astype(np.float32)
+    if busy is not None:
+        merit -= _BUSY_DISCOUNT * busy.ravel()[peaks]
+        cv2.accumulateWeighted(around, busy, _BUSY_RATE)
+    row, column = np.divmod(peaks[np.argsort(-merit, kind="stable")[:count]], pooled.shape[1])
     return np.stack([column, row], axis=1) * _CELL_PX + _CELL_PX // 2
 
 
@@ -37,21 +49,33 @@ def take_patches(
 ) -> tuple[NDArray[np.uint8], NDArray]:
     """Return patches (spots, 3, side, side) and their centres, which are moved in from an edge."""
     height, width = lumas[0].shape
-    corner = np.clip(xy_px - side // 2, 0, (width - side, height - side))
-    patches = [
-        sliding_window_view(luma, (side, side))[corner[:, 1], corner[:, 0]] for luma in lumas
-    ]
-    return np.stack(patches, axis=1), corner + (side - 1) / 2
+    corner = np.minimum(np.maximum(xy_px - side // 2, 0), (width - side, height - side))
+    patches = np.empty((len(corner), 3, side, side), np.uint8)
+    for place, luma in enumerate(lumas):
+        windows = as_strided(
+            luma, (height - side + 1, width - side + 1, side, side), 2 * luma.strides
+        )
+        patches[:, place] = windows[corner[:, 1], corner[:, 0]]
+    return patches, corner + (side - 1) / 2
 
 
-def score_spots(lumas: Lumas, network: Network, keep: int) -> NDArray[np.float32]:
-    """Return (keep, [x, y, logit]) for the spots most like a shuttle; logit -inf fills it up."""
-    best = np.full((keep, 3), (0, 0, -np.inf), np.float32)
-    spots = brightest_spots(lumas)
-    if len(spots):
-        patches, centres = take_patches(lumas, spots)
-        (out,) = network(patches)
-        order = np.argsort(-out[:, 2])[:keep]
-        best[: len(order)] = out[order]
-        best[: len(order), :2] += centres[order]
-    return best
+class SpotScorer:
+    """Finds the spots most like a shuttle in each of a run of frames."""
+
+    def __init__(self, network: Network) -> None:
+        self._network = network
+        self._busy: NDArray[np.float32] | None = None
+
+    def spots(self, lumas: Lumas) -> NDArray[np.float32]:
+        """Return (kept, [x, y, logit]); a logit of -inf fills up the places left over."""
+        if self._busy is None:
+            self._busy = np.zeros(np.floor_divide(lumas[1].shape, _CELL_PX), np.float32)
+        best = np.full((SPOTS_KEPT, 3), (0, 0, -np.inf), np.float32)
+        spots = brightest_spots(lumas, _SPOTS, self._busy)
+        if len(spots):
+            patches, centres = take_patches(lumas, spots)
+            (out,) = self._network(patches)
+            order = np.argsort(-out[:, 2])[:SPOTS_KEPT]
+            best[: len(order)] = out[order]
+            best[: len(order), :2] += centres[order]
+        return best

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.ndimage import uniform_filter1d
 
 from videoproc.records.court import project
 from videoproc.records.skeleton import MIRRORED, WRISTS, feet
@@ -30,8 +31,6 @@ def mirrored(rally: LabelledTracks) -> LabelledTracks:
 
 def _steady_ground_m(tracks: PlayTracks) -> NDArray:
     """Return where the players stand, with their steps and jumps evened out."""
-    from scipy.ndimage import uniform_filter1d
-
     ground = np.nan_to_num(fill_gaps(tracks.time_s, tracks.time_s, tracks.ground_m()))
     return uniform_filter1d(ground, 15, axis=0, mode="nearest").clip((-4, -7), (4, 7))
 
@@ -127,7 +126,7 @@ def _fall(
 
 def _wander(steps: int, span: float, rng: np.random.Generator) -> NDArray:
     """Return steps that drift to and fro between 0 and `span`, starting from 0."""
-    return span - np.abs(np.arange(steps) * rng.uniform(0.1, 0.5) % (2 * span) - span)
+    return span - np.abs(np.arange(steps) * rng.uniform(0, 0.5) % (2 * span) - span)
 
 
 def _in_hand(joints: NDArray, rng: np.random.Generator) -> NDArray:
@@ -189,7 +188,13 @@ def with_wait(rally: LabelledTracks, rng: np.random.Generator) -> LabelledTracks
     if rng.random() < 0.5:  # walking into place
         left = np.maximum(np.arange(extra)[::-1] - rng.integers(0, 25), 0)
         joints[:extra] += left[:, None, None, None] * rng.normal(0, (0.012, 0.004), (2, 1, 2))
-    waited.tracks.shuttle[:extra] = _in_hand(joints[:extra, labels["side"][0]], rng)
+    # Our tracker sees a shuttle by its motion, so it often misses one that is about to be served.
+    held = (
+        max(extra, int(labels["step"][0]) + int(rng.integers(-3, 3)))
+        if rng.random() < 0.6
+        else extra
+    )
+    waited.tracks.shuttle[:held] = _in_hand(joints[:held, labels["side"][0]], rng)
     return waited
 
 

@@ -69,7 +69,11 @@ def spot_video(
         np.save(pixels, patches)
         np.savez(table, centres=centres, numbers=numbers, time_s=time_s)
     with np.load(table, allow_pickle=False) as stored:
-        labelled = np.array([labels.get(n, (np.nan, np.nan)) for n in stored["numbers"]]) if labels else None
+        labelled = (
+            np.array([labels.get(n, (np.nan, np.nan)) for n in stored["numbers"]])
+            if labels
+            else None
+        )
         return SpotVideo(
             source, stored["time_s"], np.load(pixels, "r"), stored["centres"], labelled
         )

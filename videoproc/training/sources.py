@@ -20,6 +20,11 @@ def read_rows(path: Path) -> list[dict[str, str]]:
         return list(csv.DictReader(table))
 
 
+def is_test_still(path: Path) -> bool:
+    """Stills are named for their broadcast, and every third broadcast is for testing."""
+    return int(path.name[1:3]) % 3 == 0
+
+
 @dataclass(frozen=True, slots=True)
 class Source:
     """A video, and the venue group that it must be held out with."""

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.ndimage import uniform_filter1d
 
 from videoproc.records.skeleton import ANKLES, ELBOWS, JOINTS, MIRRORED, PELVIS, WRISTS
 from videoproc.records.tracks import PLAY_RATE_HZ, PlayTracks, fill_gaps
@@ -69,6 +70,19 @@ def _noisy_joints(tracks: PlayTracks, level: float, rng: np.random.Generator) ->
     return complete_skeletons(tracks.time_s, tracks.time_s[posed], joints)
 
 
+def _with_less_pose(tracks: PlayTracks, rng: np.random.Generator) -> PlayTracks:
+    """Return players who hardly swing, or are not seen, so that the shuttle alone must do."""
+    joints = uniform_filter1d(
+        fill_gaps(tracks.time_s, tracks.time_s, tracks.joints), rng.integers(4, 22), axis=0
+    )
+    body = joints - joints[:, :, [PELVIS]]
+    joints += rng.uniform(0, 0.9) * (body.mean(axis=0) - body) + rng.normal(
+        0, 0.04, joints.shape[1:]
+    )
+    joints[:, rng.random(2) < 0.08] = np.nan
+    return replace(tracks, joints=joints)
+
+
 def _with_insert(rally: LabelledTracks, rng: np.random.Generator) -> LabelledTracks:
     tracks, start = rally.tracks, rng.integers(len(rally.tracks.time_s))
     hidden = slice(start, start + rng.integers(PLAY_RATE_HZ // 2, 2 * PLAY_RATE_HZ))
@@ -83,14 +97,15 @@ def varied(
     """Return a new take of a rally. Tracks that are `ours` have dead time and noise already."""
     rally = mirrored(rally) if rng.random() < 0.5 else rally
     rally = reshot(rally, rng) if rng.random() < 0.75 else rally
-    rally = retimed(rally, np.exp(rng.normal(0, 0.05)))
+    rally = retimed(rally, np.exp(rng.normal(0, 0.05 if rng.random() < 0.85 else 0.13)))
     if not ours:
         rally = with_landing(rally, rng) if rng.random() < 0.85 else rally
         rally = with_wait(rally, rng) if rng.random() < 0.7 else rally
     steps, first = len(rally.tracks.time_s), max(0, int(rally.labels["step"][0]))
     start = int(
         rng.choice(
-            np.r_[0, max(0, first - int(rng.integers(1, 10))), rng.integers(steps // 2)], p=[0.72, 0.14, 0.14]
+            np.r_[0, max(0, first - int(rng.integers(1, 10))), rng.integers(steps // 2)],
+            p=[0.72, 0.14, 0.14],
         )
     )
     if steps > _MAX_STEPS and rng.random() < 0.5:
@@ -98,6 +113,8 @@ def varied(
     rally = trimmed(rally, min(start, max(0, steps - 12)), start + _MAX_STEPS)
     level = rng.uniform(0, 0.6) if ours else rng.uniform(0.1, 1.6)
     tracks = rally.tracks
+    if not ours and rng.random() < 0.12:
+        level, tracks = level / 2, _with_less_pose(tracks, rng)
     joints = tracks.joints if ours else _noisy_joints(tracks, level, rng)
     rally = replace(
         rally, tracks=replace(tracks, shuttle=_noisy_shuttle(tracks, level, rng), joints=joints)
@@ -111,7 +128,8 @@ def not_play(rally: LabelledTracks, rng: np.random.Generator) -> LabelledTracks:
     slow = retimed(trimmed(rally, start, start + 70), rng.uniform(0.2, 0.52))
     if rng.random() < 0.4:
         slow.tracks.shuttle[:] = np.nan
-    level, tracks = rng.uniform(0.3, 2), slow.tracks
+    level = rng.uniform(0.1, 2)
+    tracks = _with_less_pose(slow.tracks, rng) if rng.random() < 0.12 else slow.tracks
     noisy = replace(
         tracks, shuttle=_noisy_shuttle(tracks, level, rng), joints=_noisy_joints(tracks, level, rng)
     )
