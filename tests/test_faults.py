@@ -61,6 +61,7 @@ def test_the_good_video_finishes_beside_the_bad(mixed):
         (["analyze", SAMPLE, "-o", "out", "--clips", "some"], "highlights, all, none"),
         (["analyze", SAMPLE, "-o", "out", "--workers", "0"], "1 or more"),
         (["analyze", SAMPLE, "-o", "out", "--models", "."], "holds no model"),
+        (["analyze", SAMPLE, "-o", "out", "--device", "cuda"], "no CUDA provider"),
         (["analyze", "--job", "missing.toml"], "missing.toml"),
         (["evaluate", ".", "."], "holds no analysis"),
     ],

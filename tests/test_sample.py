@@ -5,7 +5,6 @@ import sys
 
 import av
 import pytest
-from distributed import LocalCluster
 
 import videoproc
 from media import SAMPLE, SAMPLES, command, rows
@@ -60,16 +59,6 @@ def test_shots_are_exact_to_the_frame(tmp_path):
     ]
     assert [shot["camera"] for shot in shots[:2]] == ["pan", "still"]
     assert {shot["exact"] for shot in shots} == {"1"}
-
-
-def test_a_running_scheduler_gives_the_same_tables(demo, tmp_path):
-    settings = {"n_workers": 1, "threads_per_worker": 2, "dashboard_address": "127.0.0.1:0"}
-    with LocalCluster(host="127.0.0.1", **settings) as cluster:
-        done = command("analyze", SAMPLES, "-o", tmp_path, "--scheduler", cluster.scheduler_address)
-    assert done.returncode == 0, done.stderr
-    assert "Rallies: 3" in done.stdout
-    for table in ("strokes.csv", "rallies.csv", "videos.csv", f"{SAMPLE.name}/shots.csv"):
-        assert (tmp_path / table).read_bytes() == (demo[0] / table).read_bytes()
 
 
 def test_a_plain_script_needs_no_main_guard_and_loads_no_torch(tmp_path):

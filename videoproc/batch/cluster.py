@@ -19,7 +19,8 @@ from videoproc.batch.cache import code_key
 from videoproc.errors import UsageError, VideoError
 from videoproc.models.store import Models
 
-_CONNECT_TIMEOUT_S = 5
+_CONNECT_TIMEOUT_S = 10
+_WORKER_TIMEOUT_S = 20
 _LOCAL_SETTINGS: dict[str, object] = {
     # Dask's default returns each frame's memory to the system, only to ask for it again.
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
@@ -82,9 +83,11 @@ def _worker_fault(code: str, paths: list[Path], models: Models, model_key: str) 
 
 
 def _check_workers(client: Client, paths: list[Path], models: Models) -> None:
+    try:
+        client.wait_for_workers(1, timeout=_WORKER_TIMEOUT_S)
+    except TimeoutError as error:
+        raise UsageError("the Dask scheduler has no workers") from error
     faults = client.run(_worker_fault, code_key(), paths, models, models.key(), on_error="return")
-    if not faults:
-        raise UsageError("the Dask scheduler has no workers")
     for worker, fault in faults.items():
         if isinstance(fault, Exception):
             fault = f"lacks this version of videoproc ({fault})"

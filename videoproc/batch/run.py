@@ -76,8 +76,11 @@ def _run_each(
         if job.scheduler
         else local_cluster(job.workers) as client
     ):
-        # These threads only wait for the cluster. Twice its size keeps every worker fed.
-        pool = ThreadPoolExecutor(2 * sum(client.nthreads().values()))
+        # These threads only wait for the cluster. Twice its size keeps every worker fed, and a
+        # shared cluster may still be growing.
+        pool = ThreadPoolExecutor(
+            2 * max(sum(client.nthreads().values()), 16 * bool(job.scheduler))
+        )
         try:
             return list(pool.map(one, videos))
         finally:

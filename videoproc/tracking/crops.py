@@ -42,6 +42,11 @@ def take_crop(picture: Picture, centre_px: NDArray, step_px: float, size: tuple[
     box = [*half_corner.tolist(), *half_size.tolist()]
     luma = window(picture.y, *(2 * edge for edge in box))
     chroma = [cv2.resize(window(plane, *box), size) for plane in (picture.u, picture.v)]
-    yuv = cv2.merge([cv2.resize(luma, size, interpolation=cv2.INTER_AREA), *chroma])
+    # Averaging is quick only by exact halves; the last step is small enough to interpolate.
+    while luma.shape[1] > 1.6 * size[0]:
+        luma = cv2.resize(
+            luma, (luma.shape[1] // 2, luma.shape[0] // 2), interpolation=cv2.INTER_AREA
+        )
+    yuv = cv2.merge([cv2.resize(luma, size), *chroma])
     step = 2 * half_size / size
     return Crop(yuv, 2 * half_corner + (step - 1) / 2, step)

@@ -8,11 +8,11 @@ _LINGER_FRAMES = 20
 _LEVEL_PX = 2.5
 
 # Costs are in the units of the spot network's logits.
-_SPOT_BONUS = 1.5
+_SPOT_BONUS = 1.3
 _MAX_REWARD = 6.0
 _RESTART_COST = 9.0
 _TURN_COST = 3.0
-_SKIP_COST = 0.25
+_SKIP_COST = 0.6
 _LINGER_COST = 0.1
 _FAINT_LOGIT = -2.5
 _FAST_PX_PER_S = 2200.0

@@ -15,9 +15,9 @@ from videoproc.records.video import Frame, Picture
 from videoproc.tracking.crops import Crop, take_crop
 from videoproc.tracking.pose import CROP_PX, CROP_PX_PER_M, find_skeletons
 
-POSE_GAP_S = 0.095
+POSE_GAP_S = 0.19
 MIN_JOINT_BELIEF = 0.08
-_SEARCH_GAP_S = 2.0
+_SEARCH_GAP_S = 2.9
 _SEARCH_GAP_WHEN_SHORT_S = 0.35
 _MAX_UNSEEN_S = 0.25
 
@@ -28,7 +28,7 @@ _JOIN_BELIEF = 0.3
 _FOLLOW_BELIEF = 0.14
 _PAST_NET_M = 1.2  # a jump at the net puts the feet here
 _SAME_PERSON_M = 0.35
-_MAX_STEP_M = 1.0
+_MAX_STEP_M = 1.3
 
 
 @dataclass(frozen=True, slots=True)

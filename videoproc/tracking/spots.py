@@ -14,6 +14,9 @@ FRAME_SPREAD = 2
 PATCH_PX = 32
 _CELL_PX = 4
 _SPOTS = 28
+_NEAREST = 5
+_SURE_LOGIT = 1.0
+_NO_SPOTS = np.full((SPOTS_KEPT, 3), (0, 0, -np.inf), np.float32)
 _MIN_BRIGHTENING = 9
 _POOL = np.ones((1, _CELL_PX), np.uint8)
 _APART = np.ones((5, 5), np.uint8)
@@ -65,17 +68,23 @@ class SpotScorer:
     def __init__(self, network: Network) -> None:
         self._network = network
         self._busy: NDArray[np.float32] | None = None
+        self._last_px: NDArray = np.zeros(2)
 
     def spots(self, lumas: Lumas) -> NDArray[np.float32]:
         """Return (kept, [x, y, logit]); a logit of -inf fills up the places left over."""
         if self._busy is None:
             self._busy = np.zeros(np.floor_divide(lumas[1].shape, _CELL_PX), np.float32)
-        best = np.full((SPOTS_KEPT, 3), (0, 0, -np.inf), np.float32)
         spots = brightest_spots(lumas, _SPOTS, self._busy)
-        if len(spots):
-            patches, centres = take_patches(lumas, spots)
-            (out,) = self._network(patches)
-            order = np.argsort(-out[:, 2])[:SPOTS_KEPT]
-            best[: len(order)] = out[order]
-            best[: len(order), :2] += centres[order]
+        nearest = np.argsort(np.abs(spots - self._last_px).sum(axis=1), kind="stable")
+        scored = [_NO_SPOTS]
+        # A shuttle in plain view is among the few spots nearest to where it just was.
+        for part in (nearest[:_NEAREST], nearest[_NEAREST:]):
+            if len(part) and scored[-1][:, 2].max() < _SURE_LOGIT:
+                patches, centres = take_patches(lumas, spots[part])
+                scored += self._network(patches)
+                scored[-1][:, :2] += centres
+        every = np.concatenate(scored)
+        best = every[np.argsort(-every[:, 2], kind="stable")[:SPOTS_KEPT]]
+        if best[0, 2] > 0:
+            self._last_px = best[0, :2]
         return best

@@ -55,7 +55,7 @@ def _noisy_shuttle(tracks: PlayTracks, level: float, rng: np.random.Generator) -
 
 
 def _noisy_joints(tracks: PlayTracks, level: float, rng: np.random.Generator) -> NDArray:
-    posed = slice(rng.integers(3), None, rng.choice([3, 3, 4]))
+    posed = slice(rng.integers(3), None, rng.choice([3, 4, 5, 5, 6]))
     joints = tracks.joints[posed] + rng.normal(0, 0.015, (2, len(JOINTS), 2))
     pelvis = joints[:, :, [PELVIS]]
     joints = pelvis + (joints - pelvis) * rng.normal(1, 0.05, (2, 1, 1))
