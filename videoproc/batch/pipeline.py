@@ -55,7 +55,10 @@ class VideoRun:
             raise VideoError("none of its pictures can be decoded")
 
         entry = cache.stage("track", content, models.key("view", "pose", "shuttle"))
-        chunks = enumerate(plan_tracking(index, samples))
+        # The longest first, so that no worker is left alone with one at the end.
+        chunks = sorted(
+            enumerate(plan_tracking(index, samples)), key=lambda own: -len(own[1].chunk.pts)
+        )
         tracked = run(
             [(entry(n).recall, track_chunk, task, models) for n, task in chunks], 0.8 * share
         )

@@ -23,6 +23,10 @@ _MEASURES = {
     "stroke_f1": "Stroke F1",
     "whole_rallies": "Whole rallies",
     "rally_f1": "Rally F1",
+    "sure_strokes": "Confidence 0.8 and up",
+    "unsure_strokes": "Confidence below 0.8",
+    "faulty_in_review": "Faulty rallies in review",
+    "whole_in_review": "Whole rallies in review",
 }
 
 
@@ -85,4 +89,4 @@ def show_scores(scores: "dict[str, Scores]") -> None:
     for split, own in scores.items():
         _say(f"Split: {split}")
         for field, title in _MEASURES.items():
-            _say(f"  {title:<20}{getattr(own, field)}")
+            _say(f"  {title:<26}{getattr(own, field)}")

@@ -61,6 +61,20 @@ class Share:
         return f"{value} ({self.right} of {self.total})"
 
 
+@dataclass(frozen=True, slots=True)
+class Forecast:
+    """How many of some things are right, beside how many their confidence promised."""
+
+    outcome: Share = Share()
+    promised: float = 0.0
+
+    def __add__(self, other: "Forecast") -> "Forecast":
+        return Forecast(self.outcome + other.outcome, self.promised + other.promised)
+
+    def __str__(self) -> str:
+        return f"{self.outcome} right; confidence promised {self.promised:.0f}"
+
+
 def _pairs(allowed: NDArray[np.bool_], cost: NDArray[np.float64]) -> list[tuple[int, int]]:
     """Return as many allowed one-to-one pairs as possible and, of those, the cheapest."""
     rows, columns = linear_sum_assignment(np.where(allowed, cost - 1e6, 0))
