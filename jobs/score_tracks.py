@@ -8,10 +8,7 @@ import numpy as np
 import typer
 
 from videoproc.models.store import SHIPPED, Models
-from videoproc.play.clips import stroke_clips
-from videoproc.play.features import track_features
-from videoproc.play.hits import find_hits
-from videoproc.play.strokes import classify_hits, step_beliefs
+from videoproc.play.strokes import Reading
 from videoproc.records.tracks import PLAY_RATE_HZ
 from videoproc.training.scoring import Counts, Share, match_hits
 from videoproc.training.track_data import given_hits, load_rallies
@@ -28,22 +25,20 @@ def main(
     folder, hit_counts = Models(models), Counts()
     shares: dict[str, Share] = defaultdict(Share)
     for rally in (r for r in rallies if not matches or r.group in matches.split(",")):
-        features, hits = track_features(rally.tracks), given_hits(rally)
-        beliefs, type_logits = step_beliefs(features, folder)
+        reading, hits = Reading(rally.tracks, folder), given_hits(rally)
         if rally.complete:
-            found = find_hits(beliefs, rally.tracks.on_screen)
-            pairs = match_hits(*([hit.step / PLAY_RATE_HZ for hit in own] for own in (found, hits)))
-            hit_counts += Counts(len(pairs), len(found), len(hits))
-        fused, _, alone3d, alone2d = folder.network("strokes")(
-            *stroke_clips(rally.tracks, features, hits)
-        )
-        contacts = classify_hits(rally.tracks, features, hits, type_logits, folder)
+            times_s = ([hit.step / PLAY_RATE_HZ for hit in own] for own in (reading.hits, hits))
+            hit_counts += Counts(len(match_hits(*times_s)), len(reading.hits), len(hits))
+        fused, _, alone3d, alone2d = reading.stroke_logits(hits)
+        contacts = reading.contacts(hits)
         for name, scores in {
             "2D-CNN": alone2d,
             "3D-CNN": alone3d,
             "fused with position and timing": fused,
-            "hit network's type head": type_logits[[hit.step for hit in hits]],
-            "both, as shipped": np.array([contact.type_beliefs for contact in contacts]),
+            "hit network's type head": reading.type_logits[[hit.step for hit in hits]],
+            "both, in sequence, as shipped": np.array(
+                [contact.type_beliefs for contact in contacts]
+            ),
         }.items():
             shares[name] += Share.of(
                 rally.labels["types"][np.arange(len(hits)), scores.argmax(axis=1)]

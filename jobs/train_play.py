@@ -16,7 +16,7 @@ from videoproc.training.fitting import export, fit
 from videoproc.training.hit_net import HitNet, hit_loss
 from videoproc.training.own_tracks import tracked_clips
 from videoproc.training.stroke_net import StrokeNet, stroke_loss
-from videoproc.training.track_data import LabelledTracks, given_hits, load_rallies
+from videoproc.training.track_data import LabelledTracks, given_hits, load_rallies, type_follows
 from videoproc.training.track_noise import not_play, varied
 
 _IDLE_SHARE = 0.07
@@ -43,7 +43,7 @@ def main(
     out: Path = SHIPPED,
     work: Path = Path("work"),
     steps: int = 7000,
-    finish_steps: int = 400,
+    finish_steps: int = 700,
     hold_out: Annotated[str, typer.Option(help="Matches and venue groups to leave out.")] = "",
 ) -> None:
     held = hold_out.split(",")
@@ -79,8 +79,9 @@ def main(
         clips += [
             clip for clip in tracked_clips(data / "rallies", Models(out)) if clip.group not in held
         ]
-        fit(net, loss, finish_steps, work / f"{model}_finish.pt", rate=6e-4, decay=_DECAY)
-    export(net, example, (0,), out, model, types=STROKE_TYPES, steps=steps + finish_steps)
+        fit(net, loss, finish_steps, work / f"{model}_finish.pt", rate=1e-3, decay=_DECAY)
+    facts = {"follows": type_follows(rallies)} if model == "strokes" else {}
+    export(net, example, (0,), out, model, types=STROKE_TYPES, steps=steps + finish_steps, **facts)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ import pytest
 import videoproc
 from media import SAMPLE, numbered
 from rendering.encoding import images_of, write_video
-from videoproc.models.store import SHIPPED
+from videoproc.models.store import SHIPPED, Models
 
 
 def stamps(folder, pattern="*"):
@@ -57,7 +57,7 @@ def test_a_new_stroke_model_reuses_the_tracks_and_a_lost_clip_comes_back(run, tm
     videos, out, first = run
     (models := tmp_path / "models").mkdir()
     shutil.copy(SHIPPED / "strokes.onnx", models)
-    (models / "strokes.json").write_text(json.dumps({"format_version": 1, "kind": "onnx"}))
+    (models / "strokes.json").write_text(json.dumps(Models().description("strokes") | {"steps": 0}))
     tracks = stamps(out / ".cache", "track-*/*")
     (out / first.rallies[0].clip).unlink()
     assert videoproc.analyze(videos, out, models=models) == first

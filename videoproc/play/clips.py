@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from videoproc.play.features import Features, bridged_shuttle
-from videoproc.play.hits import MAX_FLIGHT_S, Hit
+from videoproc.play.hits import Hit, replies
 from videoproc.records.skeleton import ELBOWS, PELVIS, WRISTS
-from videoproc.records.tracks import PLAY_RATE_HZ, PlayTracks, unit_per_m
+from videoproc.records.tracks import PlayTracks, unit_per_m
 
 CLIP_CELLS = 24
 _AROUND_CONTACT = np.array([-9, -5, -2, 0, 2, 5])  # steps
@@ -37,9 +37,8 @@ def stroke_clips(
     court, the shuttle and both players. The context has positions, timing and the strokes beside.
     """
     step, side = np.array([(hit.step, hit.side) for hit in hits]).T
-    gaps = np.diff(step, prepend=-1000, append=step[-1] + 1000)
-    linked = (gaps <= MAX_FLIGHT_S * PLAY_RATE_HZ) & np.r_[False, side[1:] != side[:-1], False]
-    gaps = np.where(linked, gaps, _NO_REPLY_STEPS)
+    linked = np.r_[replies(hits), False]
+    gaps = np.where(linked, np.diff(step, prepend=0, append=0), _NO_REPLY_STEPS)
     since, until = gaps[:-1, None], gaps[1:, None]
     offsets = np.c_[
         -since * _FROM_PREVIOUS,

@@ -4,13 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from videoproc.play.hits import MAX_FLIGHT_S
+from videoproc.play.hits import LATE_CUT_S, MAX_FLIGHT_S
 from videoproc.play.strokes import Contact
 from videoproc.records.results import SERVES
 from videoproc.records.tracks import PLAY_RATE_HZ, PlayTracks, Stretch
 
-# A stroke this soon after the court comes on screen may follow a serve that was not shown.
-_LATE_CUT_S = 2.0
 _SERVE_PAUSE_S = 1.6
 _LONE_SERVE_BELIEF = 0.6
 _MISSED_HIT_PAUSE_S = 4.0
@@ -44,9 +42,9 @@ class Exchange:
         """Whether the court came on screen just before the first contact."""
         tracks, first_s = self.stretch.tracks, self.contacts[0].time_s
         before = tracks.on_screen[
-            (tracks.time_s > first_s - _LATE_CUT_S) & (tracks.time_s <= first_s)
+            (tracks.time_s > first_s - LATE_CUT_S) & (tracks.time_s <= first_s)
         ]
-        return bool(first_s - tracks.time_s[0] < _LATE_CUT_S or not before.all())
+        return bool(first_s - tracks.time_s[0] < LATE_CUT_S or not before.all())
 
     @property
     def steps(self) -> slice:

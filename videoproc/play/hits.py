@@ -1,5 +1,6 @@
 """Racket contacts: a temporal network's beliefs, then the best sequence through them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,12 +12,15 @@ from videoproc.records.tracks import PLAY_RATE_HZ
 MIN_HIT_GAP_S = 0.22
 # The highest clear is down by then.
 MAX_FLIGHT_S = 2.9
+# A stroke this soon after the court comes on screen may follow a serve that was not shown.
+LATE_CUT_S = 2.0
 
-_SPREAD_STEPS = 3
+_SPREAD_STEPS = 5
 _MIN_BELIEF = 0.03
-_HIT_BONUS = 0.4
+_HIT_BONUS = 0.25
 _SAME_SIDE_COST = 3.0
 _OPENING_COST = 0.3
+_UNSERVED_COST = 2.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +30,12 @@ class Hit:
     step: int
     side: int
     belief: float
+
+
+def replies(hits: Sequence[Hit]) -> NDArray[np.bool_]:
+    """Say of each hit whether it returns the one before."""
+    step, side = np.array([(hit.step, hit.side) for hit in hits]).T
+    return np.r_[False, (np.diff(step) <= MAX_FLIGHT_S * PLAY_RATE_HZ) & (np.diff(side) != 0)]
 
 
 def _candidates(beliefs: NDArray[np.float32]) -> list[Hit]:
@@ -45,8 +55,11 @@ def _candidates(beliefs: NDArray[np.float32]) -> list[Hit]:
     return sorted(found, key=lambda hit: hit.step)
 
 
-def find_hits(beliefs: NDArray[np.float32], on_screen: NDArray[np.bool_]) -> list[Hit]:
-    """Return the likeliest hits given beliefs (steps, sides); sides take turns, as a soft rule."""
+def find_hits(beliefs: NDArray, serve_beliefs: NDArray, on_screen: NDArray[np.bool_]) -> list[Hit]:
+    """Return the likeliest hits given beliefs (steps, sides), and that a hit would be a serve.
+
+    Two rules are soft: sides take turns, and a rally that begins on screen begins with a serve.
+    """
     candidates = [hit for hit in _candidates(beliefs) if on_screen[hit.step]]
     hidden = np.cumsum(~on_screen)
     totals: list[float] = []
@@ -56,7 +69,10 @@ def find_hits(beliefs: NDArray[np.float32], on_screen: NDArray[np.bool_]) -> lis
         while hit.step - candidates[settled].step > MAX_FLIGHT_S * PLAY_RATE_HZ:
             best_settled = max(best_settled, (totals[settled], settled))
             settled += 1
-        options = [(best_settled[0] - _OPENING_COST, best_settled[1])]
+        cut_in = hit.step - round(LATE_CUT_S * PLAY_RATE_HZ)
+        watched = cut_in >= 0 and hidden[cut_in] == hidden[hit.step]
+        opening_cost = _OPENING_COST + _UNSERVED_COST * watched * (1 - serve_beliefs[hit.step])
+        options = [(best_settled[0] - opening_cost, best_settled[1])]
         for earlier in range(settled, place):
             last = candidates[earlier]
             if hit.step - last.step >= MIN_HIT_GAP_S * PLAY_RATE_HZ:

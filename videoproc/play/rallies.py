@@ -10,13 +10,14 @@ from videoproc.play.highlights import rank_highlights
 from videoproc.play.replays import Replay, find_replays
 from videoproc.play.strokes import find_contacts
 from videoproc.records.results import SERVES, STROKE_TYPES, Rally, Stroke
-from videoproc.records.tracks import SIDES, Stretch
+from videoproc.records.tracks import PLAY_RATE_HZ, SIDES, Stretch
 from videoproc.records.video import VideoIndex
 
 _LEAD_S, _HIDDEN_SERVE_LEAD_S = 1.5, 2.5
 _MIN_TAIL_S, _TAIL_S = 1.0, 2.5
 _SURE_HAND = 0.75
-_DOUBTFUL_HIT = 0.5
+_DOUBTFUL_HIT, _DOUBTFUL_LAST_HIT = 0.5, 0.8
+_RISE_STEPS, _MIN_RISE = 4, 0.4  # more than a bounce
 
 
 def _metres(value: float) -> float | None:
@@ -54,6 +55,12 @@ def _strokes(exchange: Exchange, video: str, rally: int, index: VideoIndex) -> l
     return strokes
 
 
+def _rises_again(exchange: Exchange) -> bool:
+    """Say whether the shuttle climbs when the last stroke's own flight must be past its top."""
+    height = exchange.stretch.tracks.shuttle[exchange.steps.stop :][: 2 * PLAY_RATE_HZ, 1]
+    return bool((height[_RISE_STEPS:] - height[:-_RISE_STEPS] > _MIN_RISE).any())
+
+
 def _doubts(exchange: Exchange) -> str | None:
     contacts, tracks, steps = exchange.contacts, exchange.stretch.tracks, exchange.steps
     doubts = {
@@ -61,6 +68,9 @@ def _doubts(exchange: Exchange) -> str | None:
         "another camera hides part of it": not tracks.on_screen[steps][:-30].all(),
         "one side hits twice running": any(a.side == b.side for a, b in pairwise(contacts)),
         "an uncertain hit": min(contact.belief for contact in contacts) < _DOUBTFUL_HIT,
+        "the last stroke may be a miss": len(contacts) > 1
+        and contacts[-1].belief < _DOUBTFUL_LAST_HIT,
+        "the shuttle rises after the last stroke": _rises_again(exchange),
         "shuttle seldom seen": np.isfinite(tracks.shuttle[steps, 0]).mean() < 0.4,
         "a player seldom seen": exchange.stretch.players_seen[steps].mean() < 0.8,
     }

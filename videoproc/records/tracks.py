@@ -1,6 +1,6 @@
 """Where the players and the shuttle are, in pixels and then free of the camera's framing."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from itertools import pairwise
 from typing import Self
 
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from videoproc.records.court import Court, project
-from videoproc.records.skeleton import JOINTS, feet
+from videoproc.records.skeleton import JOINTS, MIRRORED, feet
 
 # The order of every axis that has one entry for each end of the court.
 SIDES = ("far", "near")
@@ -107,6 +107,12 @@ class PlayTracks:
     shuttle: NDArray[np.float64]  # (steps, xy)
     joints: NDArray[np.float64]  # (steps, sides, joints, xy)
     floor: NDArray[np.float64]  # (3, 3) from court metres to view units
+
+    def mirrored(self) -> Self:
+        """Return the play as a mirror would show it."""
+        flip = np.array([-1, 1, 1])
+        joints, floor = self.joints[:, :, MIRRORED] * flip[:2], flip[:, None] * self.floor * flip
+        return replace(self, shuttle=self.shuttle * flip[:2], joints=joints, floor=floor)
 
     def ground_m(self, steps: slice = slice(None)) -> NDArray[np.float64]:
         """Return where each player stands: (steps, sides, xy)."""

@@ -11,22 +11,13 @@ from numpy.typing import NDArray
 from scipy.ndimage import uniform_filter1d
 
 from videoproc.records.court import project
-from videoproc.records.skeleton import MIRRORED, WRISTS, feet
+from videoproc.records.results import STROKE_TYPES
+from videoproc.records.skeleton import WRISTS, feet
 from videoproc.records.tracks import PLAY_RATE_HZ, PlayTracks, fill_gaps, unit_per_m
 from videoproc.training.track_data import LabelledTracks
 
 _GRAVITY = 9.8 / PLAY_RATE_HZ**2
 _DRAG_LENGTH_M = 4.6
-
-
-def mirrored(rally: LabelledTracks) -> LabelledTracks:
-    """Return the rally seen in a mirror."""
-    tracks, flip = rally.tracks, np.array([-1, 1, 1])
-    joints = tracks.joints[:, :, MIRRORED] * flip[:2]
-    floor = flip[:, None] * tracks.floor * flip
-    return replace(
-        rally, tracks=replace(tracks, shuttle=tracks.shuttle * flip[:2], joints=joints, floor=floor)
-    )
 
 
 def _steady_ground_m(tracks: PlayTracks) -> NDArray:
@@ -145,13 +136,19 @@ def with_landing(rally: LabelledTracks, rng: np.random.Generator) -> LabelledTra
     tracks, labels = rally.tracks, rally.labels
     cut = len(tracks.time_s) - 2
     if len(labels) > 1 and rng.random() < 0.7:
-        kept = rng.integers(max(1, len(labels) - 6), len(labels))
-        cut, labels = int(labels["step"][kept]) - 3, labels[:kept]
+        late = np.arange(max(1, len(labels) - 8), len(labels))
+        odds = 1 + 2 * labels["types"][late - 1, STROKE_TYPES.index("smash")]
+        kept = rng.choice(late, p=odds / odds.sum())
+        cut, labels = int(labels["step"][kept]) - int(rng.integers(2, 5)), labels[:kept]
     if not labels["step"][-1] + 4 < cut < len(tracks.time_s) - 1:
         return rally
-    extra, slow_from = (
-        int(rng.integers(20, 100)),
-        max(cut - int(rng.integers(0, 12)), int(labels["step"][-1]) + 2),
+    extra = int(rng.integers(6, 22) if rng.random() < 0.4 else rng.integers(22, 100))
+    # The receiver leaves it, or else lunges and swings as for the real stroke, and misses.
+    slow_from = (
+        cut + int(rng.integers(3, 12)) if rng.random() < 0.5 else cut - int(rng.integers(0, 12))
+    )
+    slow_from = int(
+        np.clip(slow_from, labels["step"][-1] + 2, min(cut + extra, len(tracks.time_s)) - 1)
     )
     pace = rng.uniform(0.1, 0.45)
     drift = slow_from + np.cumsum(

@@ -112,6 +112,15 @@ def load_rallies(data: Path, split: str) -> list[LabelledTracks]:
     return rallies
 
 
+def type_follows(rallies: list[LabelledTracks]) -> list[list[float]]:
+    """Return the log of how much likelier each type (column) is after each type (row)."""
+    counts = np.ones((len(STROKE_TYPES),) * 2)
+    for types in (rally.labels["types"].astype(int) for rally in rallies if rally.complete):
+        counts += types[:-1].T @ types[1:]
+    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
+    return np.log(counts / expected).round(2).tolist()
+
+
 def training_skeletons_m(data: Path) -> NDArray[np.float32]:
     """Return real players' skeletons about the pelvis, in metres; far and near take turns."""
     found = []

@@ -9,7 +9,7 @@ from scipy.ndimage import uniform_filter1d
 from videoproc.records.skeleton import ANKLES, ELBOWS, JOINTS, MIRRORED, PELVIS, WRISTS
 from videoproc.records.tracks import PLAY_RATE_HZ, PlayTracks, fill_gaps
 from videoproc.tracking.stretches import MAX_SHUTTLE_GAP_S, complete_skeletons
-from videoproc.training.restaging import mirrored, reshot, retimed, trimmed, with_landing, with_wait
+from videoproc.training.restaging import reshot, retimed, trimmed, with_landing, with_wait
 from videoproc.training.track_data import LabelledTracks
 
 _JOINT_NOISE = np.full(len(JOINTS), 0.018)
@@ -95,7 +95,7 @@ def varied(
     rally: LabelledTracks, rng: np.random.Generator, *, ours: bool = False
 ) -> LabelledTracks:
     """Return a new take of a rally. Tracks that are `ours` have dead time and noise already."""
-    rally = mirrored(rally) if rng.random() < 0.5 else rally
+    rally = replace(rally, tracks=rally.tracks.mirrored()) if rng.random() < 0.5 else rally
     rally = reshot(rally, rng) if rng.random() < 0.75 else rally
     rally = retimed(rally, np.exp(rng.normal(0, 0.05 if rng.random() < 0.85 else 0.13)))
     if not ours:
