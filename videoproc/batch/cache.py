@@ -98,9 +98,9 @@ class VideoCache:
     def outcome(self) -> Entry:
         return Entry(self.folder / "outcome.npz")
 
-    def stage(self, stage: str, *depends_on: object) -> Callable[[object], Entry]:
-        """Return what names a stage's entries, and drop its entries for anything else."""
+    def stage(self, stage: str, *depends_on: object) -> Path:
+        """Return the folder for a stage's entries, and drop its entries for anything else."""
         current = self.folder / f"{stage}-{key_of(code_key(), *depends_on)}"
         for old in set(self.folder.glob(f"{stage}-*")) - {current}:
             shutil.rmtree(old, ignore_errors=True)
-        return lambda part: Entry(current / f"{part}.npz")
+        return current

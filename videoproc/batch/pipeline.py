@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from videoproc.batch import tasks
-from videoproc.batch.cache import VideoCache, content_key
+from videoproc.batch.cache import Entry, VideoCache, content_key
 from videoproc.batch.cluster import Tasks
 from videoproc.errors import VideoError
 from videoproc.media.index import index_video
@@ -18,8 +18,8 @@ from videoproc.records.video import VideoIndex
 from videoproc.results.files import drop_stale
 from videoproc.results.tables import write_table
 from videoproc.scenes.shots import list_shots, watch_chunk
-from videoproc.scenes.survey import plan_survey, survey
-from videoproc.tracking.chunk import plan_tracking, track_chunk
+from videoproc.scenes.survey import plan_survey
+from videoproc.tracking.chunk import plan_tracking
 
 MIN_FRAME_RATE_HZ = 15
 _CLIP_LEAD_S, _CLIP_TAIL_S = 0.3, 0.5
@@ -46,25 +46,24 @@ class VideoRun:
             need = f"{MIN_FRAME_RATE_HZ} are needed to follow a shuttle"
             raise VideoError(f"it has {rate_hz:.3g} frames a second; {need}")
 
-        entry = cache.stage("survey", content, models.key("view"))
+        surveyed = cache.stage("survey", content, models.key("view"))
         calls = [
-            (entry(n).recall, survey, *task, models) for n, task in enumerate(plan_survey(index))
+            (Entry(surveyed / f"{n}.npz").recall, tasks.survey_part, *part, models, surveyed)
+            for n, part in enumerate(plan_survey(index))
         ]
         samples = [sample for own in run(calls, 0.15 * share) for sample in own]
         if not samples:
             raise VideoError("none of its pictures can be decoded")
 
-        entry = cache.stage("track", content, models.key("view", "pose", "shuttle"))
+        folder = cache.stage("track", content, models.key("view", "pose", "shuttle"))
+        planned = enumerate(plan_tracking(index, samples))
+        tracked = [tasks.Tracked(task, Entry(folder / f"{n}.npz"), models) for n, task in planned]
         # The longest first, so that no worker is left alone with one at the end.
-        chunks = sorted(
-            enumerate(plan_tracking(index, samples)), key=lambda own: -len(own[1].chunk.pts)
-        )
-        tracked = run(
-            [(entry(n).recall, track_chunk, task, models) for n, task in chunks], 0.8 * share
-        )
+        longest = sorted(tracked, key=lambda own: -len(own.task.chunk.pts))
+        run([(own.track,) for own in longest], 0.83 * share)
         (found,) = run([(tasks.read_video, self.name, index, samples, tracked, models)], 0.01)
 
-        shots = self._write_shots(found.shots, index, 0.05 * share)
+        shots = self._write_shots(found.shots, index, surveyed, 0.02 * share)
         rallies = self._write_clips(found.rallies, index, clips, content)
         write_table(self.out / self.name, Rally, rallies)
         write_table(self.out / self.name, Stroke, found.strokes)
@@ -77,16 +76,22 @@ class VideoRun:
         changes = FrameChanges.join(self.tasks.run(calls, 0.85))
         shots = list_shots(self.name, index, changes, [], changes.frame[:0])
         video = tasks.video_row(self.name, index, changes)
-        return Analysis((video,), shots=self._write_shots(shots, index, 0.14))
+        return Analysis((video,), shots=self._write_shots(shots, index, None, 0.14))
 
     def _write_shots(
-        self, shots: Sequence[Shot], index: VideoIndex, share: float
+        self, shots: Sequence[Shot], index: VideoIndex, surveyed: Path | None, share: float
     ) -> tuple[Shot, ...]:
         calls = []
         for first in range(0, len(shots), _KEYFRAMES_A_TASK):
             group = shots[first : first + _KEYFRAMES_A_TASK]
-            chunks = index.chunks_holding([shot.keyframe_frame for shot in group])
-            calls.append((tasks.write_keyframes, group, chunks, self.out, self.models))
+            kept = {
+                s.keyframe_frame: surveyed / f"{s.keyframe_frame}.jpg" for s in group if surveyed
+            }
+            kept = {frame: path for frame, path in kept.items() if path.exists()}
+            chunks = index.chunks_holding(
+                [s.keyframe_frame for s in group if s.keyframe_frame not in kept]
+            )
+            calls.append((tasks.write_keyframes, group, kept, chunks, self.out, self.models))
         written = tuple(shot for group in self.tasks.run(calls, share) for shot in group)
         write_table(self.out / self.name, Shot, written)
         files = [self.out / shot.keyframe for shot in written if shot.keyframe]
@@ -96,7 +101,7 @@ class VideoRun:
     def _write_clips(
         self, rallies: Sequence[Rally], index: VideoIndex, clips: str, content: str
     ) -> tuple[Rally, ...]:
-        entry = VideoCache.of(self.out, self.name).stage("clips", content)
+        folder = VideoCache.of(self.out, self.name).stage("clips", content)
         calls, files, highlights, written = [], [], [], []
         for rally in rallies:
             if clips == "all" or (clips == "highlights" and rally.highlight_rank):
@@ -104,7 +109,14 @@ class VideoRun:
                 first = index.frame_at(rally.start_s - _CLIP_LEAD_S)
                 stop = index.frame_at(rally.end_s + _CLIP_TAIL_S) + 1
                 span = (index.chunk(first, stop), float(index.time_s[stop]))
-                calls.append((tasks.write_clip, *span, self.out / name, entry(f"{first}-{stop}")))
+                calls.append(
+                    (
+                        tasks.write_clip,
+                        *span,
+                        self.out / name,
+                        Entry(folder / f"{first}-{stop}.npz"),
+                    )
+                )
                 files.append(self.out / name)
                 highlights += [self.out / name] if rally.highlight_rank else []
                 rally = replace(rally, clip=name)

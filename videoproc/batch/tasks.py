@@ -1,20 +1,27 @@
 """The tasks that join the stages' results, or write files."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from videoproc.batch.cache import Entry
 from videoproc.media.clips import cut_clip, join_clips
+from videoproc.media.frames import read_samples
+from videoproc.media.pictures import to_jpeg
 from videoproc.models.store import Models
 from videoproc.play.rallies import read_play
 from videoproc.records.results import Analysis, Shot, Video
-from videoproc.records.tracks import FrameChanges, Sample, Sightings
+from videoproc.records.tracks import FrameChanges, Sample, Sightings, Stretch
 from videoproc.records.video import Chunk, VideoIndex
 from videoproc.results.files import replacing, stamp, write_bytes
-from videoproc.scenes.shots import list_shots, read_keyframes
-from videoproc.tracking.stretches import find_stretches
+from videoproc.scenes.shots import list_shots
+from videoproc.scenes.survey import survey
+from videoproc.scenes.view import classify_view
+from videoproc.tracking.chunk import TrackTask, track_chunk
+from videoproc.tracking.stretches import MAX_INSERT_S, find_stretches
 
 _MIN_LOSS_S = 0.5
 
@@ -46,17 +53,52 @@ def video_row(name: str, index: VideoIndex, changes: FrameChanges) -> Video:
     )
 
 
+def survey_part(
+    chunks: list[Chunk], numbers: list[int], models: Models, pictures: Path
+) -> list[Sample]:
+    """Survey some frames, keeping their pictures in a folder, since some will be keyframes."""
+    frames = list(read_samples(chunks, set(numbers)))
+    for frame in frames:
+        write_bytes(pictures / f"{frame.number}.jpg", to_jpeg(frame.picture))
+    return survey(frames, models)
+
+
+@dataclass(frozen=True, slots=True)
+class Tracked:
+    """A chunk's tracks, which go from worker to worker through the cache and not the scheduler."""
+
+    task: TrackTask
+    entry: Entry
+    models: Models
+
+    def tracks(self) -> tuple[FrameChanges, Sightings]:
+        return self.entry.recall(track_chunk, self.task, self.models)
+
+    def track(self) -> None:
+        self.tracks()
+
+
+def _joined(tracked: list[Tracked]) -> tuple[FrameChanges, NDArray, list[Stretch]]:
+    """Return the changes, the frames that show the court, and the stretches that they make."""
+    changes, court_frames, stretches = [FrameChanges.of([])], [np.empty(0, np.int64)], []
+    gaps_s = [b.task.chunk.time_s[0] - a.task.chunk.time_s[-1] for a, b in pairwise(tracked)]
+    # Sightings are large, so only those of chunks that a stretch could span are held at once.
+    for group in np.split(
+        np.arange(len(tracked)), np.flatnonzero(np.greater(gaps_s, MAX_INSERT_S)) + 1
+    ):
+        parts = [tracked[place].tracks() for place in group]
+        sightings = Sightings.join([Sightings.of([]), *(own for _, own in parts)])
+        changes += [own for own, _ in parts]
+        court_frames.append(sightings.frame)
+        stretches += find_stretches(sightings)
+    return FrameChanges.join(changes), np.concatenate(court_frames), stretches
+
+
 def read_video(
-    name: str,
-    index: VideoIndex,
-    samples: list[Sample],
-    tracked: list[tuple[FrameChanges, Sightings]],
-    models: Models,
+    name: str, index: VideoIndex, samples: list[Sample], tracked: list[Tracked], models: Models
 ) -> Analysis:
     """Join a video's chunks, and read its shots and its play from them."""
-    changes = FrameChanges.join([FrameChanges.of([]), *(own for own, _ in tracked)])
-    sightings = Sightings.join([Sightings.of([]), *(own for _, own in tracked)])
-    stretches = list(find_stretches(sightings))
+    changes, court_frames, stretches = _joined(tracked)
     rallies, strokes = read_play(stretches, name, index, models)
     video = replace(video_row(name, index, changes), rallies=len(rallies), strokes=len(strokes))
     if not rallies:
@@ -69,21 +111,28 @@ def read_video(
         video = replace(
             video, message="; ".join(filter(None, [video.message, f"no rallies: {reason}"]))
         )
-    shots = list_shots(name, index, changes, samples, sightings.frame)
+    shots = list_shots(name, index, changes, samples, court_frames)
     return Analysis((video,), tuple(rallies), tuple(strokes), tuple(shots))
 
 
 def write_keyframes(
-    shots: list[Shot], chunks: list[Chunk], out: Path, models: Models
+    shots: list[Shot], surveyed: dict[int, Path], chunks: list[Chunk], out: Path, models: Models
 ) -> list[Shot]:
-    """Write the shots' keyframes, and return the shots with the files' names."""
-    written = []
-    for shot, jpeg in read_keyframes(shots, chunks, models):
-        name = f"{shot.video}/keyframes/shot_{shot.shot:04}.jpg"
-        if jpeg:
-            write_bytes(out / name, jpeg)
-        written.append(replace(shot, keyframe=name if jpeg else None))
-    return written
+    """Write the shots' keyframes, from the survey's pictures or else by decoding the chunks.
+
+    Return the shots with their views settled and their files named, unless a frame is too damaged.
+    """
+    wanted = {shot.keyframe_frame: shot for shot in shots}
+    jpegs = {number: path.read_bytes() for number, path in surveyed.items()}
+    for frame in read_samples(chunks, set(wanted)) if chunks else ():
+        shot = wanted[frame.number]
+        wanted[frame.number] = replace(shot, view=shot.view or classify_view(frame.picture, models))
+        jpegs[frame.number] = to_jpeg(frame.picture)
+    for number, jpeg in jpegs.items():
+        name = f"{wanted[number].video}/keyframes/shot_{wanted[number].shot:04}.jpg"
+        write_bytes(out / name, jpeg)
+        wanted[number] = replace(wanted[number], keyframe=name)
+    return [*wanted.values()]
 
 
 def write_clip(chunk: Chunk, end_s: float, path: Path, entry: Entry) -> None:

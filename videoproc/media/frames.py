@@ -83,6 +83,8 @@ def read_frames(chunk: Chunk, *, vectors: bool = False) -> Iterator[Frame]:
     """Yield a chunk's frames in order, leaving out those too damaged to decode."""
     with open_video(chunk.path) as (container, stream):
         vectors = vectors and stream.codec_context.name in _CODECS_WITH_VECTORS
+        # Smoothing the edges of blocks in B frames is a tenth of the decoding, and helps no model.
+        stream.codec_context.options = {"skip_loop_filter": "bidir"}
         if vectors:
             stream.codec_context.flags2 |= Flags2.export_mvs
         maker, expected = _picture_maker(stream), 0

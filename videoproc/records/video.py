@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 # side, so a threshold in `_px` means the same for any source.
 PICTURE_SIDE_PX = 1280
 
-_CHUNK_S = 20.0
+_MIN_CHUNK_S, _CHUNK_S = 3.0, 20.0
 _MAX_CHUNK_S = 600.0
 _OVERLAP_S = 0.45
 
@@ -112,9 +112,10 @@ class VideoIndex:
 
         Chunks begin at keyframes, unless a GOP is so long that it would keep one worker busy alone.
         """
-        bounds = [start]
-        while self.time_s[stop] - (begun_s := self.time_s[bounds[-1]]) > 1.3 * _CHUNK_S:
-            gop = np.searchsorted(self.key_frame, self.frame_at(begun_s + _CHUNK_S))
+        # A short video still gives two workers something each.
+        bounds, length_s = [start], min(_CHUNK_S, max(_MIN_CHUNK_S, 0.45 * self.duration_s))
+        while self.time_s[stop] - (begun_s := self.time_s[bounds[-1]]) > 1.3 * length_s:
+            gop = np.searchsorted(self.key_frame, self.frame_at(begun_s + length_s))
             bound = min(
                 [*self.key_frame[gop : gop + 1].tolist(), self.frame_at(begun_s + _MAX_CHUNK_S) + 1]
             )

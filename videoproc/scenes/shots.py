@@ -7,14 +7,11 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from videoproc.media.frames import read_frames, read_samples
-from videoproc.media.pictures import to_jpeg
-from videoproc.models.store import Models
+from videoproc.media.frames import read_frames
 from videoproc.records.results import Shot
 from videoproc.records.tracks import FrameChanges, Sample
 from videoproc.records.video import Chunk, VideoIndex
 from videoproc.scenes.cuts import ChangeLog, find_cuts, find_dissolves, same_shot
-from videoproc.scenes.view import classify_view
 
 # Slower than this, in picture sides a second, is a camera at rest.
 _STILL_PER_S = 0.004
@@ -125,16 +122,3 @@ def list_shots(
         )
         shots.append(_with_camera(shot, changes))
     return shots
-
-
-def read_keyframes(
-    shots: list[Shot], chunks: list[Chunk], models: Models
-) -> list[tuple[Shot, bytes | None]]:
-    """Return each shot with its view settled, and its keyframe as a JPEG unless that is damaged."""
-    wanted = {shot.keyframe_frame: shot for shot in shots}
-    found = {}
-    for frame in read_samples(chunks, set(wanted)):
-        shot = wanted[frame.number]
-        view = shot.view or classify_view(frame.picture, models)
-        found[shot.shot] = replace(shot, view=view), to_jpeg(frame.picture)
-    return [found.get(shot.shot, (shot, None)) for shot in shots]

@@ -5,11 +5,10 @@ from itertools import pairwise, product
 
 import numpy as np
 
-from videoproc.media.frames import read_samples
 from videoproc.models.store import Models
 from videoproc.records.court import Court
 from videoproc.records.tracks import Sample
-from videoproc.records.video import Chunk, Picture, VideoIndex
+from videoproc.records.video import Chunk, Frame, Picture, VideoIndex
 from videoproc.scenes.court import LineProbe, find_court
 from videoproc.scenes.cuts import colours, same_shot
 from videoproc.scenes.view import known_court, view_without_lines
@@ -48,9 +47,8 @@ def plan_survey(index: VideoIndex) -> list[tuple[list[Chunk], list[int]]]:
     return tasks
 
 
-def survey(chunks: list[Chunk], numbers: list[int], models: Models) -> list[Sample]:
-    """Classify the numbered frames, finding each camera set-up's court once."""
-    frames = list(read_samples(chunks, set(numbers)))
+def survey(frames: list[Frame], models: Models) -> list[Sample]:
+    """Classify some frames of a video, finding each camera set-up's court once."""
     probes: list[LineProbe] = []
     samples: list[Sample] = []
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from videoproc.media.frames import read_samples
 from videoproc.media.index import index_video
 from videoproc.models.store import Models
 from videoproc.records.results import STROKE_TYPES
@@ -18,7 +19,8 @@ from videoproc.training.track_data import LABEL, LabelledTracks
 def track_video(path: Path, models: Models) -> Sightings:
     """Survey and track one video in this process."""
     index = index_video(path)
-    samples = [sample for task in plan_survey(index) for sample in survey(*task, models)]
+    parts = (list(read_samples(chunks, set(numbers))) for chunks, numbers in plan_survey(index))
+    samples = [sample for frames in parts for sample in survey(frames, models)]
     chunks = [track_chunk(task, models)[1] for task in plan_tracking(index, samples)]
     return Sightings.join([Sightings.of([]), *chunks])
 
