@@ -32,7 +32,7 @@ def mixed(tmp_path_factory):
     [
         ("empty.mp4", "failed", "empty"),
         ("text.mp4", "failed", "not a video"),
-        ("link.mp4", "failed", "No such file"),
+        ("link.mp4", "failed", "cannot be opened: No such file"),
         ("slides.mp4", "failed", "frames a second"),
         ("cut_short.mp4", "partial", "13.0 s is lost"),
         ("bars.mp4", "done", "badminton court"),
@@ -42,6 +42,7 @@ def test_each_problem_is_named_with_its_cause(mixed, name, status, cause):
     done, videos = mixed
     assert videos[name].status == status
     assert cause in videos[name].message
+    assert "Error" not in videos[name].message
     assert f"{name}: {status}: {videos[name].message}" in done.stdout + done.stderr
 
 

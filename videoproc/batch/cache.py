@@ -55,6 +55,8 @@ class Entry:
         def plain(part: Any) -> object:
             if is_dataclass(part):
                 return {type(part).__name__: [getattr(part, field.name) for field in fields(part)]}
+            if isinstance(part, np.generic):
+                return part.item()
             arrays.append(part)
             return {"array": len(arrays) - 1}
 
@@ -68,7 +70,10 @@ class Entry:
         def built(part: Any) -> Any:
             if isinstance(part, dict):
                 ((kind, value),) = part.items()
-                return stored[f"arr_{value}"] if kind == "array" else _RECORDS[kind](*built(value))
+                if kind == "array":
+                    return stored[f"arr_{value}"]
+                names = (field.name for field in fields(_RECORDS[kind]))
+                return _RECORDS[kind](**dict(zip(names, built(value), strict=True)))
             return tuple(map(built, part)) if isinstance(part, list) else part
 
         try:

@@ -38,7 +38,11 @@ class _Call:
         self._function, self._arguments = function, arguments
 
     def __call__(self) -> Any:
-        return self._function(*self._arguments)
+        try:
+            return self._function(*self._arguments)
+        except VideoError as error:
+            message = str(error)
+        raise VideoError(message)  # without its cause: PyAV's errors do not survive pickling
 
 
 @dataclass(frozen=True, slots=True)

@@ -43,8 +43,8 @@ class VideoRun:
         share = 0.98 - _CLIP_SHARES[clips]
         index, content = run([(index_video, self.path), (content_key, self.path)], 0.01)
         if (rate_hz := 1 / np.median(np.diff(index.time_s))) < MIN_FRAME_RATE_HZ - 0.5:
-            need = f"{MIN_FRAME_RATE_HZ} are needed to follow a shuttle"
-            raise VideoError(f"it has {rate_hz:.3g} frames a second; {need}")
+            need = f"{MIN_FRAME_RATE_HZ} frames a second are needed to follow a shuttle"
+            raise VideoError(f"its frame rate is {rate_hz:.3g}; {need}")
 
         surveyed = cache.stage("survey", content, models.key("view"))
         calls = [

@@ -107,7 +107,11 @@ def read_video(
         elif not any(stretch.players_seen.any() for stretch in stretches):
             reason = "a court is shown, but never with a player at each end"
         else:
-            reason = "a court and players are shown, but no serve or exchange of strokes"
+            shuttle = np.concatenate([s.tracks.shuttle[s.tracks.on_screen, 0] for s in stretches])
+            reason = (
+                "a court and players are shown, but no rally could be followed; "
+                f"the shuttle was seen for {np.isfinite(shuttle).mean():.0%} of that time"
+            )
         video = replace(
             video, message="; ".join(filter(None, [video.message, f"no rallies: {reason}"]))
         )

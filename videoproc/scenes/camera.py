@@ -66,7 +66,12 @@ def fit_motion(pairs: PointPairs, shape: tuple[int, ...]) -> Motion | None:
         ransacReprojThreshold=slack_px,
         maxIters=60,
     )
-    if matrix is None or agree.mean() < _MIN_AGREEMENT or not 0.5 < matrix[0, 0] < 2:
+    if (
+        matrix is None
+        or not matrix.size
+        or agree.mean() < _MIN_AGREEMENT
+        or not 0.5 < matrix[0, 0] < 2
+    ):
         return None
     return Motion(float(matrix[0, 0]), complex(*matrix[:, 2]))
 
@@ -78,7 +83,7 @@ def _flow(before: Frame, after: Frame) -> PointPairs:
     ]
     old, new = (cv2.resize(h, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA) for h in half)
     corners = cv2.goodFeaturesToTrack(old, 90, 0.005, 16)
-    if corners is None:
+    if corners is None or not corners.size:
         return PointPairs(np.empty((0, 2), np.float32), np.empty((0, 2), np.float32))
     moved, found, _ = cv2.calcOpticalFlowPyrLK(old, new, corners, None, winSize=(11, 11))
     return PointPairs(

@@ -18,7 +18,8 @@ _CUT_OVER_NEIGHBOURS = 2.5
 _NEIGHBOURS = 3
 _BLEND_SPAN_S = 0.21
 _MIN_BLEND_PER_S = 9.0
-_MAX_BEND = 0.3
+_MAX_BEND = 0.42
+_MIN_RECOLOURING = 0.35
 _MIN_DISSOLVE_CHANGE = 6.0
 _MAX_DISSOLVE_S = 2.5
 _MIN_COLOUR_DISTANCE = 0.3
@@ -59,7 +60,11 @@ def _blend(recent: "deque[tuple[float, NDArray[np.uint8]]]") -> float:
     if span < _MIN_BLEND_PER_S * (last_s - first_s):
         return 0.0
     bend = _difference(middle, cv2.addWeighted(first, 1 - share, last, share, 0))
-    return span / (last_s - first_s) if bend < _MAX_BEND * span else 0.0
+    if bend > _MAX_BEND * span:
+        return 0.0
+    # A slow pan also changes evenly, but only moves the same colours about.
+    one, other = (np.sort(own.reshape(-1, 3), axis=0) for own in (first, last))
+    return span / (last_s - first_s) if _difference(one, other) > _MIN_RECOLOURING * span else 0.0
 
 
 class ChangeLog:

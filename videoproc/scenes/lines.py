@@ -47,7 +47,7 @@ def straight_lines(mask: NDArray[np.uint8], *, across: bool, count: int) -> NDAr
     low, high = np.radians((70, 110) if across else (-68, 68))
     step = np.radians(0.5)
     peaks = cv2.HoughLines(thin, 1, step, 45 if across else 30, min_theta=low, max_theta=high)
-    if peaks is None:
+    if peaks is None or not peaks.size:
         return np.empty((0, 3))
     rho, theta = peaks.reshape(-1, 2)[:300].T
     points = cv2.findNonZero(thin).reshape(-1, 2).astype(np.float32)
