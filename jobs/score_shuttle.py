@@ -19,7 +19,7 @@ def main(data: Path, split: str = "test") -> None:
     for clip in read_rows(data / "rallies/clips.csv"):
         if clip["split"] == split and clip["video"] in labels:
             path = data / "rallies" / clip["video"]
-            seen, frames = track_video(path, Models()), np.arange(index_video(path).frame_count)
+            seen, frames = track_video(path, Models()), range(index_video(path).frame_count)
             path_px = trace_flight(seen.time_s, seen.spots)
             # A repeated frame is not tracked: it has the place of the frame that it repeats.
             found = path_px[np.maximum(np.searchsorted(seen.frame, frames, side="right") - 1, 0)]

@@ -1,4 +1,4 @@
-"""Train the hit or the stroke network: on the tracks, then briefly on our own tracks of the clips too."""
+"""Train the hit or stroke network: on the tracks, then briefly on our tracks of the clips too."""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -57,7 +57,7 @@ def random_index(rng):
     keys = np.cumsum([0, *rng.integers(1, rng.choice([2, 60, 400, 50_000]), frames)])
     keys = keys[keys < frames]
     time_s = np.arange(frames + 1) / rng.choice([23.976, 25, 29.97, 60])
-    return VideoIndex("video.mp4", Fraction(1), np.arange(frames), time_s, keys, keys, keys, None)
+    return VideoIndex("video.mp4", np.arange(frames), time_s, keys, keys, keys, 0)
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -84,6 +84,27 @@ def test_a_written_time_names_its_own_frame(seed):
     for frame in rng.integers(index.frame_count, size=50):
         assert index.frame_at(index.time_s[frame]) == frame
         assert index.frame_nearest(round(index.time_s[frame], 3)) == frame
+
+
+@pytest.mark.parametrize(
+    ("name", "muxing"), [("a.mkv", None), ("a.mp4", {"movflags": "faststart"})]
+)
+def test_a_file_is_cut_short_only_if_its_end_is_missing(tmp_path, name, muxing):
+    longer_sound = np.zeros(44_100 * 9)
+    path = write_video(tmp_path / name, numbered(210), sound=longer_sound, muxing=muxing)
+    assert index_video(path).cut_short_s < 0.1
+    path = write_video(path, numbered(600), muxing=muxing)
+    path.write_bytes(path.read_bytes()[:-6000])
+    index = index_video(path)
+    assert index.duration_s < 19
+    assert index.duration_s + index.cut_short_s == pytest.approx(20, abs=0.2)
+
+
+def test_a_recording_that_starts_inside_a_gop_is_whole(tmp_path):
+    path = write_video(tmp_path / "a.ts", numbered(200), options={"g": "50", "sc_threshold": "0"})
+    path.write_bytes(path.read_bytes()[188 * 30 :])
+    index = index_video(path)
+    assert (index.frame_count, round(index.cut_short_s)) == (150, 0)
 
 
 def test_a_playlist_posing_as_a_video_is_not_followed(tmp_path):

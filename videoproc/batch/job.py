@@ -71,6 +71,6 @@ def read_job(path: Path) -> dict[str, Any]:
         if name == "paths":
             value = [path.parent / Path(item).expanduser() for item in value]
         elif name in ("out", "models"):
-            value = path.parent / Path(value).expanduser()
+            value = path.parent / Path(str(value)).expanduser()
         options[name] = word(value) if name in _CHOICES else value
     return options

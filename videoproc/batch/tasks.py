@@ -39,10 +39,10 @@ def video_row(name: str, index: VideoIndex, changes: FrameChanges) -> Video:
         for a, b in sorted(map(tuple, spans))
     ]
     found[5:] = [f"and in {len(found) - 5} more places"] * (len(found) > 5)
-    if index.stated_duration_s and index.stated_duration_s - index.duration_s > gap_s:
+    if index.cut_short_s > gap_s:
         found.append(
             f"the file is cut short: {index.duration_s:.1f} s "
-            f"to {index.stated_duration_s:.1f} s is lost"
+            f"to {index.duration_s + index.cut_short_s:.1f} s is lost"
         )
     status = "partial" if found else "done"
     return Video(
@@ -80,7 +80,8 @@ class Tracked:
 
 def _joined(tracked: list[Tracked]) -> tuple[FrameChanges, NDArray, list[Stretch]]:
     """Return the changes, the frames that show the court, and the stretches that they make."""
-    changes, court_frames, stretches = [FrameChanges.of([])], [np.empty(0, np.int64)], []
+    changes, court_frames = [FrameChanges.of([])], [np.empty(0, np.int64)]
+    stretches: list[Stretch] = []
     gaps_s = [b.task.chunk.time_s[0] - a.task.chunk.time_s[-1] for a, b in pairwise(tracked)]
     # Sightings are large, so only those of chunks that a stretch could span are held at once.
     for group in np.split(

@@ -17,17 +17,27 @@ def index_video(path: Path) -> VideoIndex:
     keys: list[tuple[int, int]] = []
     with open_video(path) as (container, stream):
         time_base = stream.time_base
+        # Where only the whole file states a length, as in Matroska, its sound may fill that.
+        timed = [stream] if stream.duration else [stream, *container.streams.audio]
+        if stream.duration and time_base:
+            stated_end_s = float(((stream.start_time or 0) + stream.duration) * time_base)
+        else:
+            stated_end_s = (container.duration or -np.inf) / av.time_base
+        ends = dict.fromkeys(timed, 0)
         # What precedes a break in the file is still worth having; the shortfall is reported.
         with suppress(av.InvalidDataError):
-            for packet in container.demux(stream):
+            for packet in container.demux(timed):
                 pts = packet.dts if packet.pts is None else packet.pts
                 if pts is None or not packet.size:
+                    continue
+                ends[packet.stream] = max(ends[packet.stream], pts + (packet.duration or 0))
+                if packet.stream is not stream:
                     continue
                 if packet.is_keyframe:
                     keys.append((pts, pts if packet.dts is None else min(pts, packet.dts)))
                 if keys and pts >= keys[0][0] and not packet.is_discard:
                     shown.append(pts)
-        stated = stream.duration
+        end_s = max(float(end * (own.time_base or 0)) for own, end in ends.items())
     if not shown or time_base is None:
         raise VideoError("the video stream holds no picture that can be decoded")
     key_pts, key_seek_ts = np.array(keys, dtype=np.int64).T
@@ -42,11 +52,10 @@ def index_video(path: Path) -> VideoIndex:
     used = key_frame < np.append(key_frame[1:], len(all_pts))
     return VideoIndex(
         path=path.absolute(),
-        time_base=time_base,
         pts=all_pts,
         time_s=ticks * time_base.numerator / time_base.denominator,
         key_pts=key_pts[used],
         key_seek_ts=key_seek_ts[used],
         key_frame=key_frame[used],
-        stated_duration_s=float(stated * time_base) if stated else None,
+        cut_short_s=max(stated_end_s - end_s, 0),
     )

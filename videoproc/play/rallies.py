@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from videoproc.models.store import Models
 from videoproc.play.exchanges import Exchange, find_rallies
@@ -14,7 +15,8 @@ from videoproc.records.tracks import PLAY_RATE_HZ, SIDES, Stretch
 from videoproc.records.video import VideoIndex
 
 _LEAD_S, _HIDDEN_SERVE_LEAD_S = 1.5, 2.5
-_MIN_TAIL_S, _TAIL_S = 1.0, 2.5
+_MIN_TAIL_S, _TAIL_S, _MAX_TAIL_S = 1.0, 2.5, 4.5
+_AFTER_LANDING_S = 1.0
 _SURE_HAND = 0.75
 _DOUBTFUL_HIT, _DOUBTFUL_LAST_HIT = 0.5, 0.8
 _RISE_STEPS, _MIN_RISE = 4, 0.4  # more than a bounce
@@ -55,10 +57,14 @@ def _strokes(exchange: Exchange, video: str, rally: int, index: VideoIndex) -> l
     return strokes
 
 
+def _climbs(height: NDArray) -> NDArray:
+    return height[_RISE_STEPS:] - height[:-_RISE_STEPS]
+
+
 def _rises_again(exchange: Exchange) -> bool:
     """Say whether the shuttle climbs when the last stroke's own flight must be past its top."""
     height = exchange.stretch.tracks.shuttle[exchange.steps.stop :][: 2 * PLAY_RATE_HZ, 1]
-    return bool((height[_RISE_STEPS:] - height[:-_RISE_STEPS] > _MIN_RISE).any())
+    return bool((_climbs(height) > _MIN_RISE).any())
 
 
 def _doubts(exchange: Exchange) -> str | None:
@@ -77,6 +83,17 @@ def _doubts(exchange: Exchange) -> str | None:
     return "; ".join(doubt for doubt, holds in doubts.items() if holds) or None
 
 
+def _finish_s(exchange: Exchange) -> float:
+    """Return when a rally is over: later if the shuttle flies on, as after a missed hit."""
+    tracks, last_s = exchange.stretch.tracks, exchange.contacts[-1].time_s
+    after = (tracks.time_s > last_s) & (tracks.time_s < last_s + _MAX_TAIL_S)
+    flying = _climbs(tracks.shuttle[after, 1])
+    flying_s = tracks.time_s[after][: len(flying)][np.abs(flying) > _MIN_RISE]
+    return float(
+        np.clip(flying_s.max(initial=0) + _AFTER_LANDING_S, last_s + _TAIL_S, last_s + _MAX_TAIL_S)
+    )
+
+
 def _spans_s(exchanges: list[Exchange], duration_s: float) -> list[list[float]]:
     """Return each rally's start and end, which keep to the court view where they can."""
     spans: list[list[float]] = []
@@ -91,8 +108,8 @@ def _spans_s(exchanges: list[Exchange], duration_s: float) -> list[list[float]]:
         if spans and start_s < spans[-1][1]:
             between_s = (exchanges[place - 1].contacts[-1].time_s + first_s) / 2
             start_s = spans[-1][1] = float(np.clip(between_s, start_s, spans[-1][1]))
-        end_s = np.clip(shown_s[-1], last_s + _MIN_TAIL_S, last_s + _TAIL_S)
-        spans.append([max(float(start_s), 0), min(float(end_s), duration_s)])
+        end_s = np.clip(shown_s[-1], last_s + _MIN_TAIL_S, _finish_s(exchange))
+        spans.append([max(float(start_s), 0.0), min(float(end_s), duration_s)])
     return spans
 
 

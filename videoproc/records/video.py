@@ -1,7 +1,6 @@
 """A video's structure and its decoded pictures."""
 
 from dataclasses import dataclass
-from fractions import Fraction
 from itertools import groupby, pairwise
 from pathlib import Path
 
@@ -67,13 +66,12 @@ class VideoIndex:
     """Every frame's timestamp and every GOP's start, known without decoding."""
 
     path: Path
-    time_base: Fraction
     pts: NDArray[np.int64]  # (frames,) in display order
     time_s: NDArray[np.float64]  # (frames + 1,) ends with the time at which the video ends
     key_pts: NDArray[np.int64]  # (GOPs,)
     key_seek_ts: NDArray[np.int64]  # (GOPs,)
     key_frame: NDArray[np.int64]  # (GOPs,) the first frame shown of each GOP
-    stated_duration_s: float | None
+    cut_short_s: float  # how much earlier the file ends than its header says
 
     @property
     def frame_count(self) -> int:

@@ -130,7 +130,8 @@ def _cross_sections(court: Court, offsets_px: NDArray) -> tuple[NDArray, NDArray
 
 
 def _in_view(places: NDArray, shape: tuple[int, ...]) -> NDArray:
-    return np.asarray((places >= 0) & (places <= (shape[1] - 1, shape[0] - 1))).all(axis=(-1, -2))
+    inside = (places >= 0) & (places <= (shape[1] - 1, shape[0] - 1))
+    return np.asarray(inside.all(axis=(-1, -2)))
 
 
 class LineProbe:
