@@ -76,7 +76,9 @@ def decode_chunk(
 
 
 def _picture_maker(stream: VideoStream) -> PictureMaker:
-    return PictureMaker(picture_size(*display_size(stream)))
+    size = picture_size(*display_size(stream))
+    # Shrinking 1080p smoothly takes as long as decoding it.
+    return PictureMaker(size, "FAST_BILINEAR" if stream.height > size[1] else "BILINEAR")
 
 
 def read_frames(chunk: Chunk, *, vectors: bool = False) -> Iterator[Frame]:

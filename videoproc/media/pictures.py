@@ -41,14 +41,16 @@ def planes(frame: av.VideoFrame, turns: int = 0) -> Picture:
 class PictureMaker:
     """Converts one stream's frames, keeping the scaler between them."""
 
-    def __init__(self, size: tuple[int, int]) -> None:
-        self._size = size
+    def __init__(self, size: tuple[int, int], interpolation: str = "BILINEAR") -> None:
+        self._size, self._interpolation = size, interpolation
         self._scaler = VideoReformatter()
 
     def picture(self, frame: av.VideoFrame) -> Picture:
         turns = quarter_turns(frame)
         if (frame.width, frame.height) != self._size or frame.format.name != "yuv420p":
-            frame = self._scaler.reformat(frame, *self._size, "yuv420p", threads=1)
+            frame = self._scaler.reformat(
+                frame, *self._size, "yuv420p", interpolation=self._interpolation, threads=1
+            )
         return planes(frame, turns)
 
     def vectors(self, frame: av.VideoFrame) -> PointPairs | None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from videoproc.errors import UsageError
 
-_CLOCK = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+(?:\.\d*)?|\.\d+) ?s?")
+_CLOCK = re.compile(r"(?:(?:(\d+):)?(\d+):)?((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d\d?)?) ?s?")
 _FLAGS = dict.fromkeys(("1", "1.0", "true", "yes", "y"), True) | dict.fromkeys(
     ("0", "0.0", "false", "no", "n"), False
 )

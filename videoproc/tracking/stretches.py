@@ -1,6 +1,7 @@
 """From the joined sightings of a video to tracks that no longer depend on its camera or rate."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,8 @@ from videoproc.tracking.flight import trace_flight
 MAX_INSERT_S = 3.0
 MAX_SHUTTLE_GAP_S = 0.062
 MAX_POSE_GAP_S = 1.0
-_MIN_STRETCH_S = 0.7
+_MIN_STRETCH_S, _MAX_STRETCH_S = 0.7, 300.0
+_LULL_FRAMES = 120
 _MAX_FRAME_GAP_S = 0.3
 
 
@@ -70,9 +72,27 @@ def _stretch(seen: Sightings) -> Stretch:
     return Stretch(tracks, present.all(axis=(1, 2)), present.any(axis=2).all(axis=1))
 
 
+def _bounded(seen: Sightings) -> Iterator[Sightings]:
+    """Cut a camera that never cuts where the shuttle moves least, so that memory stays small."""
+    while seen.time_s[-1] - seen.time_s[0] > _MAX_STRETCH_S:
+        first, stop = np.searchsorted(
+            seen.time_s - seen.time_s[0], np.array([0.5, 0.9]) * _MAX_STRETCH_S
+        )
+        best = seen.spots[first:stop, 0]
+        moved_px = np.minimum(np.abs(np.diff(best[:, 1])), 20) * (best[1:, 2] > 0)
+        cut = (
+            first
+            + _LULL_FRAMES // 2
+            + int(np.convolve(moved_px, np.ones(_LULL_FRAMES), "valid").argmin())
+        )
+        yield seen[:cut]
+        seen = seen[cut:]
+    yield seen
+
+
 def find_stretches(sightings: Sightings) -> Iterator[Stretch]:
     """Yield each stretch of the court view, with the shuttle's path and the players solved."""
     breaks = np.flatnonzero(np.diff(sightings.time_s) > MAX_INSERT_S) + 1
-    for rows in np.split(np.arange(len(sightings)), breaks):
-        if len(rows) and np.ptp(sightings.time_s[rows]) >= _MIN_STRETCH_S:
-            yield _stretch(sightings[rows])
+    for first, stop in pairwise([0, *breaks, len(sightings)]):
+        if stop > first and np.ptp(sightings.time_s[first:stop]) >= _MIN_STRETCH_S:
+            yield from map(_stretch, _bounded(sightings[first:stop]))
