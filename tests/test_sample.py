@@ -34,7 +34,7 @@ def test_the_longest_rally_is_the_highlight(demo):
     assert (best.rally, best.highlight_rank) == (2, 1)
     for path in (out / best.clip, out / SAMPLE.name / "highlights.mp4"):
         with av.open(str(path)) as clip:
-            assert 0 <= clip.duration / av.time_base - (best.end_s - best.start_s) < 1
+            assert 0 <= clip.duration / av.time_base - (best.end_s - best.start_s) < 1.6
 
 
 def test_what_is_written_is_what_is_returned(demo):

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -109,6 +110,11 @@ def _main_hidden() -> Iterator[None]:
         sys.modules["__main__"] = main
 
 
+def _ignore_interrupts() -> None:
+    """Ctrl-C reaches the workers too, but the caller stops them, and without tracebacks."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
 @contextmanager
 def local_cluster(workers: int | None) -> Iterator[Client]:
     """Yield a client of single-threaded worker processes, on loopback, that end with it."""
@@ -126,6 +132,7 @@ def local_cluster(workers: int | None) -> Iterator[Client]:
         ) as cluster,
         Client(cluster, set_as_default=False) as client,
     ):
+        client.run(_ignore_interrupts)
         yield client
 
 

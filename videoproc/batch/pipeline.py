@@ -22,7 +22,7 @@ from videoproc.scenes.survey import plan_survey
 from videoproc.tracking.chunk import plan_tracking
 
 MIN_FRAME_RATE_HZ = 15
-_CLIP_LEAD_S, _CLIP_TAIL_S = 0.3, 0.5
+_CLIP_LEAD_S, _CLIP_TAIL_S = 0.5, 1.0
 _KEYFRAMES_A_TASK = 16
 _CLIP_SHARES = {"none": 0, "highlights": 0.25, "all": 0.6}  # of a run's time, for the progress bar
 

@@ -14,8 +14,9 @@ from videoproc.records.results import SERVES, STROKE_TYPES, Rally, Stroke
 from videoproc.records.tracks import PLAY_RATE_HZ, SIDES, Stretch
 from videoproc.records.video import VideoIndex
 
-_LEAD_S, _HIDDEN_SERVE_LEAD_S = 1.5, 2.5
-_MIN_TAIL_S, _TAIL_S, _MAX_TAIL_S = 1.0, 2.5, 4.5
+# Short enough that one false hit at either end leaves the bounds within 3 s and 5 s of the play.
+_LEAD_S, _HIDDEN_SERVE_LEAD_S = 1.3, 2.5
+_MIN_TAIL_S, _TAIL_S, _MAX_TAIL_S = 1.0, 2.0, 4.5
 _AFTER_LANDING_S = 1.0
 _SURE_HAND = 0.75
 _DOUBTFUL_HIT, _DOUBTFUL_LAST_HIT = 0.5, 0.8
