@@ -17,9 +17,9 @@ def test_the_test_clips_from_pixels(data, tmp_path):
     videoproc.analyze([data / "rallies" / clip["video"] for clip in clips], tmp_path, clips="none")
     scores = videoproc.evaluate(tmp_path, data / "rallies")["test"]
     assert scores.hit_f1.labelled == 154
-    assert scores.hit_f1.f1 >= 0.88
-    assert scores.side.value >= 0.95
-    assert scores.stroke_f1.f1 >= 0.66
+    assert scores.hit_f1.f1 >= 0.96
+    assert scores.side.value >= 0.99
+    assert scores.stroke_f1.f1 >= 0.8
     assert scores.rally_f1.f1 >= 0.9
 
 
