@@ -74,14 +74,22 @@ def test_a_name_stays_text_and_comes_back_whole(tmp_path, name):
 
 
 def test_videos_are_found_once_under_distinct_names(tmp_path):
-    names = "x/a.mp4 x/a.MKV x/deep/a.mp4 x/.hidden.mp4 x/notes.txt x/out/c.mp4 x/old/c.mp4 y/a.mp4"
+    names = "x/a.mp4 x/a.MKV x/deep/a.mp4 x/.h.mp4 x/a.txt x/out/b.mp4 x/out/a.mp4/c.mp4 y/a.mp4"
     for name in names.split():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
-    mark_output(tmp_path / "x/old")
+    mark_output(tmp_path / "x/out")
+    drop_stale(tmp_path / "x/out/a.mp4", "clips", [])
     (tmp_path / "x/deep/loop").symlink_to(tmp_path / "x")
     found = find_videos([tmp_path / "x", tmp_path / "y", tmp_path / "x/a.MKV"], tmp_path / "x/out")
-    assert list(found) == ["a.MKV", "x/a.mp4", "deep/a.mp4", "y/a.mp4"]
+    assert list(found) == ["a.MKV", "x/a.mp4", "deep/a.mp4", "out/b.mp4", "y/a.mp4"]
+
+
+def test_a_table_that_is_not_ours_is_not_replaced(tmp_path):
+    (tmp_path / "strokes.csv").write_text("labels")
+    with pytest.raises(UsageError, match="would replace it"):
+        videoproc.analyze(SAMPLES, tmp_path)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["labels"]
 
 
 def test_only_our_own_unedited_stale_files_are_removed(tmp_path):

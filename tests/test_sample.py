@@ -8,6 +8,7 @@ import pytest
 
 import videoproc
 from media import SAMPLE, SAMPLES, command, rows
+from rendering.encoding import images_of, write_video
 
 TIMELINE = rows(SAMPLES / "timeline.csv")
 
@@ -59,6 +60,15 @@ def test_shots_are_exact_to_the_frame(tmp_path):
     ]
     assert [shot["camera"] for shot in shots[:2]] == ["pan", "still"]
     assert {shot["exact"] for shot in shots} == {"1"}
+
+
+def test_a_single_keyframe_loses_no_rally(demo, tmp_path):
+    options = {"preset": "ultrafast", "g": "9999", "sc_threshold": "0"}
+    write_video(tmp_path / SAMPLE.name, images_of(SAMPLE), options=options)
+    rallies = videoproc.analyze(tmp_path, tmp_path / "out", clips="none").rallies
+    assert [r.start_s for r in rallies] == pytest.approx(
+        [r.start_s for r in demo[1].rallies], abs=0.2
+    )
 
 
 def test_a_plain_script_needs_no_main_guard_and_loads_no_torch(tmp_path):

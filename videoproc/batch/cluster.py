@@ -64,9 +64,11 @@ class Tasks:
         try:
             results = {}
             for future in as_completed(futures, loop=self.client.loop):
+                if future.status == "error":
+                    break  # report the earliest call that fails, not the quickest
                 results[future.key] = future.result()
                 self.advance(share / len(calls))
-            return [results[future.key] for future in futures]
+            return [results[f.key] if f.key in results else f.result() for f in futures]
         except KilledWorker as error:
             raise VideoError("the decoder crashed or ran out of memory, on every try") from error
         finally:

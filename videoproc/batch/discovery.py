@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from videoproc.errors import UsageError
-from videoproc.results.files import MARKER
+from videoproc.results.files import WRITTEN
 
 VIDEO_SUFFIXES = frozenset(
     f".{suffix}"
@@ -14,16 +14,16 @@ VIDEO_SUFFIXES = frozenset(
 )
 
 
-def _walk(root: Path, out: Path) -> Iterator[Path]:
+def _walk(root: Path) -> Iterator[Path]:
     """Yield the videos below a folder, passing over hidden files and our own outputs."""
 
     def refuse(error: OSError) -> None:
         raise UsageError(f"{error.filename}: {error.strerror}")
 
-    visited = {out.resolve()}
+    visited = set()
     for name, folders, files in os.walk(root, onerror=refuse, followlinks=True):
         folder = Path(name)
-        if folder.resolve() in visited or (MARKER in files and folder != root):
+        if folder.resolve() in visited or (WRITTEN in files and folder != root):
             folders.clear()
             continue
         visited.add(folder.resolve())
@@ -44,7 +44,7 @@ def find_videos(paths: Sequence[Path], out: Path) -> dict[str, Path]:
             raise UsageError(
                 f"{out}: the videos are in this folder; write to another, or to one inside it"
             )
-        for path in _walk(given, out) if given.is_dir() else [given]:
+        for path in _walk(given) if given.is_dir() else [given]:
             found.setdefault(os.path.realpath(path), (path, len(path.relative_to(root).parts)))
     if not found:
         raise UsageError(f"no video files in {', '.join(map(str, paths))}")

@@ -15,7 +15,7 @@ from videoproc.models.store import Models
 from videoproc.play.rallies import read_play
 from videoproc.records.results import Analysis, Shot, Video
 from videoproc.records.tracks import FrameChanges, Sample, Sightings, Stretch
-from videoproc.records.video import Chunk, VideoIndex
+from videoproc.records.video import Chunk, Frame, VideoIndex
 from videoproc.results.files import replacing, stamp, write_bytes
 from videoproc.scenes.shots import list_shots
 from videoproc.scenes.survey import survey
@@ -57,10 +57,12 @@ def survey_part(
     chunks: list[Chunk], numbers: list[int], models: Models, pictures: Path
 ) -> list[Sample]:
     """Survey some frames, keeping their pictures in a folder, since some will be keyframes."""
-    frames = list(read_samples(chunks, set(numbers)))
-    for frame in frames:
+
+    def kept(frame: Frame) -> Frame:
         write_bytes(pictures / f"{frame.number}.jpg", to_jpeg(frame.picture))
-    return survey(frames, models)
+        return frame
+
+    return survey(map(kept, read_samples(chunks, set(numbers))), models)
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from videoproc.errors import UsageError
+
 FORMAT_VERSION = 1
 MARKER = "videoproc.json"
-_WRITTEN = ".written.json"
+WRITTEN = ".written.json"  # in each video's folder, from before its first clip
 
 
 @contextmanager
@@ -30,6 +32,9 @@ def write_bytes(path: Path, content: bytes) -> None:
 
 def mark_output(out: Path) -> None:
     """Mark a folder as ours, with the version of the tables' format."""
+    tables = [out / name for name in ("strokes.csv", "rallies.csv", "videos.csv")]
+    if not (out / MARKER).exists() and (table := next(filter(Path.exists, tables), None)):
+        raise UsageError(f"{table}: videoproc did not write this, and would replace it")
     write_bytes(out / MARKER, json.dumps({"format_version": FORMAT_VERSION}).encode())
 
 
@@ -45,7 +50,7 @@ def stamp(path: Path, *, strict: bool = False) -> str | None:
 
 def drop_stale(folder: Path, kind: str, current: list[Path]) -> None:
     """Remove files of one kind that an earlier run wrote and this one did not, unless edited."""
-    record = folder / _WRITTEN
+    record = folder / WRITTEN
     written = json.loads(record.read_bytes()) if record.exists() else {}
     stamps = {path.relative_to(folder).as_posix(): stamp(path) for path in current}
     for name, was in written.get(kind, {}).items():

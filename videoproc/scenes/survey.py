@@ -1,7 +1,9 @@
 """A cheap first look at a video: which of its keyframes show a court, and where."""
 
+from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise, product
+from itertools import islice, pairwise, product
 
 import numpy as np
 
@@ -16,7 +18,7 @@ from videoproc.scenes.view import known_court, view_without_lines
 # The court is on screen for longer than this in the shortest rally, so none falls between looks.
 MAX_SAMPLE_GAP_S = 3.4
 _MIN_SAMPLE_GAP_S = 1.4
-_SAMPLES_A_TASK = 32
+_SAMPLES_AT_ONCE = 32
 _LAST_TRIES = 4
 
 
@@ -40,15 +42,26 @@ def sample_frames(index: VideoIndex) -> list[int]:
 def plan_survey(index: VideoIndex) -> list[tuple[list[Chunk], list[int]]]:
     """Split the survey into tasks: each has frames to look at, and the chunks that hold them."""
     frames = sample_frames(index)
-    tasks = []
-    for first in range(0, len(frames), _SAMPLES_A_TASK):
-        own = frames[first : first + _SAMPLES_A_TASK]
-        tasks.append((index.chunks_holding(own), own))
+    tasks: list[tuple[list[Chunk], list[int]]] = []
+    # A GOP is never shared out, or each task would decode it from its start.
+    for chunk in index.chunks_holding(frames):
+        if not tasks or len(tasks[-1][1]) >= _SAMPLES_AT_ONCE:
+            tasks.append(([], []))
+        tasks[-1][0].append(chunk)
+        tasks[-1][1].extend(
+            frames[bisect_left(frames, chunk.frames.start) : bisect_left(frames, chunk.frames.stop)]
+        )
     return tasks
 
 
-def survey(frames: list[Frame], models: Models) -> list[Sample]:
-    """Classify some frames of a video, finding each camera set-up's court once."""
+def survey(frames: Iterator[Frame], models: Models) -> list[Sample]:
+    """Classify some frames of a video, holding only a few of them at a time."""
+    batches = iter(lambda: list(islice(frames, _SAMPLES_AT_ONCE)), [])
+    return [sample for batch in batches for sample in _classified(batch, models)]
+
+
+def _classified(frames: list[Frame], models: Models) -> list[Sample]:
+    """Return what some frames show, finding each camera set-up's court once."""
     probes: list[LineProbe] = []
     samples: list[Sample] = []
 

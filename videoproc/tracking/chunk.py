@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import cv2
 import numpy as np
@@ -39,18 +39,23 @@ def plan_tracking(index: VideoIndex, samples: list[Sample]) -> list[TrackTask]:
     """Return overlapping chunks over every stretch between two samples of which one has a court."""
     edges = [0, *(sample.frame for sample in samples[1:]), index.frame_count]
     wanted = [any(s.court for s in samples[i : i + 2]) for i in range(len(samples))]
+    # What lies between two such stretches of one long GOP has to be decoded anyway.
+    gops = np.searchsorted(index.key_frame, edges, side="right")
+    for one, other in pairwise(np.flatnonzero(wanted)):
+        if gops[one] == gops[other]:
+            wanted[one:other] = [True] * (other - one)
     tasks: list[TrackTask] = []
     for is_wanted, group in groupby(range(len(samples)), wanted.__getitem__):
         places = list(group)
         chunks = index.split(edges[places[0]], edges[places[-1] + 1]) if is_wanted else []
         for chunk in chunks:
             first, last = np.searchsorted(edges, (chunk.frames[0], chunk.frames[-1]))
-            seen = [sample for sample in samples[max(0, first - 1) : last + 1] if sample.court]
+            seen = samples[max(0, first - 1) : last + 1]
             courts = {
                 sample.court.homography.tobytes(): sample.court for sample in seen if sample.court
             }
             last_s = samples[places[-1]].time_s
-            tasks.append(TrackTask(chunk, [*courts.values()], last_s))
+            tasks += [TrackTask(chunk, [*courts.values()], last_s)] if courts else []
     return tasks
 
 

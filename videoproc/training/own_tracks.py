@@ -19,7 +19,7 @@ from videoproc.training.track_data import LABEL, LabelledTracks
 def track_video(path: Path, models: Models) -> Sightings:
     """Survey and track one video in this process."""
     index = index_video(path)
-    parts = (list(read_samples(chunks, set(numbers))) for chunks, numbers in plan_survey(index))
+    parts = (read_samples(chunks, set(numbers)) for chunks, numbers in plan_survey(index))
     samples = [sample for frames in parts for sample in survey(frames, models)]
     chunks = [track_chunk(task, models)[1] for task in plan_tracking(index, samples)]
     return Sightings.join([Sightings.of([]), *chunks])
