@@ -22,7 +22,9 @@ from videoproc.models.store import Models
 
 _CONNECT_TIMEOUT_S = 10
 _WORKER_TIMEOUT_S = 20
-_LOCAL_SETTINGS: dict[str, object] = {
+# A long video's index and samples are tens of megabytes, and are sent once.
+_SETTINGS: dict[str, object] = {"distributed.admin.large-graph-warning-threshold": "1GB"}
+_LOCAL_SETTINGS = _SETTINGS | {
     # Dask's default returns each frame's memory to the system, only to ask for it again.
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
     "distributed.nanny.pre-spawn-environ.OPENCV_FOR_THREADS_NUM": 1,
@@ -145,6 +147,6 @@ def running_cluster(address: str, paths: list[Path], models: Models) -> Iterator
         client = Client(address, timeout=_CONNECT_TIMEOUT_S, set_as_default=False)
     except (OSError, ValueError) as error:
         raise UsageError(f"no Dask scheduler at {address}: {error}") from error
-    with client:
+    with client, dask.config.set(_SETTINGS):
         _check_workers(client, paths, models)
         yield client
