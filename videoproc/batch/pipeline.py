@@ -64,7 +64,7 @@ class VideoRun:
         (found,) = run([(tasks.read_video, self.name, index, samples, tracked, models)], 0.01)
 
         shots = self._write_shots(found.shots, index, surveyed, 0.02 * share)
-        rallies = self._write_clips(found.rallies, index, clips, content)
+        rallies = self._write_clips(found.rallies, index, clips, cache.stage("clips", content))
         write_table(self.out / self.name, Rally, rallies)
         write_table(self.out / self.name, Stroke, found.strokes)
         return replace(found, rallies=rallies, shots=shots)
@@ -99,9 +99,8 @@ class VideoRun:
         return written
 
     def _write_clips(
-        self, rallies: Sequence[Rally], index: VideoIndex, clips: str, content: str
+        self, rallies: Sequence[Rally], index: VideoIndex, clips: str, entries: Path
     ) -> tuple[Rally, ...]:
-        folder = VideoCache.of(self.out, self.name).stage("clips", content)
         calls, files, highlights, written = [], [], [], []
         for rally in rallies:
             if clips == "all" or (clips == "highlights" and rally.highlight_rank):
@@ -114,7 +113,7 @@ class VideoRun:
                         tasks.write_clip,
                         *span,
                         self.out / name,
-                        Entry(folder / f"{first}-{stop}.npz"),
+                        Entry(entries / f"{first}-{stop}.npz"),
                     )
                 )
                 files.append(self.out / name)

@@ -48,8 +48,8 @@ class FrameRows:
 
     @classmethod
     def join(cls, parts: list[Self]) -> Self:
-        """Join the rows of chunks, in any order. Each gives up its half of an overlap."""
-        parts = sorted(filter(len, parts), key=lambda part: part.frame[0]) or parts[:1]
+        """Join the rows of consecutive chunks. Each gives up its half of an overlap."""
+        parts = [part for part in parts if len(part)] or parts[:1]
         seams = [(a.frame[-1] + b.frame[0]) / 2 for a, b in pairwise(parts)]
         bounds = [-np.inf, *seams, np.inf]
         own = [p[(p.frame > bounds[i]) & (p.frame <= bounds[i + 1])] for i, p in enumerate(parts)]
