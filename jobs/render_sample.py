@@ -10,7 +10,7 @@ import typer
 from numpy.typing import NDArray
 
 from rendering.encoding import SOUND_RATE_HZ, write_video
-from rendering.hall import Camera, draw_scene, draw_scoreboard
+from rendering.hall import MAIN_CAMERA, Camera, draw_scene, draw_scoreboard
 from rendering.rally import Play, Rally
 
 NAME = "rendered_broadcast.mp4"
@@ -47,7 +47,7 @@ _THIRD = [
 
 
 def _main_camera(_: float) -> Camera:
-    return Camera((0, -25, 8), (0, 0, 1.25), 2250)
+    return MAIN_CAMERA
 
 
 def _pan(share: float) -> Camera:
@@ -86,7 +86,7 @@ def _close_up(rally: Rally, side: int, score: tuple[int, int]) -> Take:
     )
 
 
-def _takes() -> list[Take]:
+def takes() -> list[Take]:
     first, second, third = (
         Rally(_FIRST, (2.2, 3.8)),
         Rally(_SECOND, (-2.2, -4.0)),
@@ -133,11 +133,11 @@ def _images(take: Take) -> Iterator[NDArray[np.uint8]]:
 
 
 def main(out: Path = Path("sample_videos")) -> None:
-    takes = _takes()
+    shown = takes()
     strokes: list[tuple] = [("video", "rally", "stroke", "frame", "time_s", "side", "type")]
     timeline: list[tuple] = [("first_frame", "start_s", "end_s", "kind")]
     count = rallies = 0
-    for take in takes:
+    for take in shown:
         start_s, end_s = count / _FPS, (count + len(take.times_s)) / _FPS
         timeline.append((count, round(start_s, 3), round(end_s, 3), take.kind))
         count += len(take.times_s)
@@ -151,7 +151,7 @@ def main(out: Path = Path("sample_videos")) -> None:
                 )
 
     out.mkdir(parents=True, exist_ok=True)
-    images = (image for take in takes for image in _images(take))
+    images = (image for take in shown for image in _images(take))
     sound = _sound([row[4] for row in strokes[1:]], count / _FPS)
     write_video(out / NAME, images, rate=_FPS, options=_X264, sound=sound)
     for name, rows in (("strokes.csv", strokes), ("timeline.csv", timeline)):

@@ -14,6 +14,8 @@ DATA = ROOT.parent / "shared/data"
 SAMPLES = ROOT / "sample_videos"
 SAMPLE = SAMPLES / "rendered_broadcast.mp4"
 
+NAMES = ("=Ann <b>&amp; -->", 'Bo "</script><i>" 李')
+
 _BITS = 10
 
 
@@ -22,9 +24,30 @@ def rows(path):
         return list(csv.DictReader(table))
 
 
-def command(*arguments, cwd=None):
-    words = [sys.executable, "-m", "videoproc", *map(str, arguments)]
-    return subprocess.run(words, capture_output=True, text=True, cwd=cwd, timeout=300)
+def words(*arguments):
+    return [sys.executable, "-m", "videoproc", *map(str, arguments)]
+
+
+def command(*arguments, **options):
+    return subprocess.run(words(*arguments), capture_output=True, text=True, timeout=600, **options)
+
+
+def stamps(folder, pattern="*"):
+    return {path: path.stat().st_mtime_ns for path in folder.rglob(pattern) if path.is_file()}
+
+
+def onsets_s(path, level=0.25):
+    """Return when each click of a file's sound begins."""
+    time_s, samples = sound_of(path)
+    loud_s = time_s[np.abs(samples) > level]
+    return loud_s[np.diff(loud_s, prepend=-1) > 0.1]
+
+
+def clicks(length_s, times_s):
+    sound = np.zeros(round(44_100 * length_s))
+    for time_s in times_s:
+        sound[round(44_100 * time_s) :][:400] = 0.8 * np.sin(np.arange(400) / 4)
+    return sound
 
 
 def numbered(count):

@@ -5,19 +5,9 @@ import shutil
 import pytest
 
 import videoproc
-from media import SAMPLE, numbered
-from rendering.encoding import images_of, write_video
+from media import numbered, stamps
+from rendering.encoding import write_video
 from videoproc.models.store import SHIPPED, Models
-
-
-def stamps(folder, pattern="*"):
-    return {path: path.stat().st_mtime_ns for path in folder.rglob(pattern) if path.is_file()}
-
-
-@pytest.fixture(scope="module")
-def rally(tmp_path_factory):
-    path = tmp_path_factory.mktemp("rally") / "a.mp4"
-    return write_video(path, images_of(SAMPLE, 44, 53), options={"preset": "ultrafast"})
 
 
 @pytest.fixture

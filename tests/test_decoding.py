@@ -1,6 +1,7 @@
 from fractions import Fraction
 from itertools import pairwise
 
+import av
 import numpy as np
 import pytest
 
@@ -48,7 +49,7 @@ def test_any_chunk_gives_exactly_its_frames(tmp_path, name):
         assert frames == [(number, number, False) for number in range(start, stop)]
 
     wanted = sorted({*index.key_frame[::2].tolist(), 7, 50, FRAMES - 1})
-    samples = read_samples(index.chunks_holding(wanted), set(wanted))
+    samples = read_samples(index.batches(wanted, FRAMES)[0][0], set(wanted))
     assert [number_shown(frame.picture.y) for frame in samples] == wanted
 
 
@@ -112,3 +113,57 @@ def test_a_playlist_posing_as_a_video_is_not_followed(tmp_path):
     (tmp_path / "list.mp4").write_text("ffconcat version 1.0\nfile private.mp4\n")
     with pytest.raises(VideoError, match="not a video"):
         index_video(tmp_path / "list.mp4")
+
+
+@pytest.mark.parametrize("offsets_s", [(0, 0, 0), (5000, 0, 40_000)])
+@pytest.mark.parametrize(("codec", "options"), [FORMS["closed.mp4"], FORMS["mpeg2.ts"]])
+def test_joined_recordings_play_one_after_another(tmp_path, codec, options, offsets_s):
+    images, parts = list(numbered(150)), []
+    for part, offset_s in enumerate(offsets_s):
+        own, muxing = images[50 * part :][:50], {"output_ts_offset": str(offset_s)}
+        parts.append(
+            write_video(tmp_path / "a.ts", own, codec, 25, options, muxing=muxing).read_bytes()
+        )
+    (tmp_path / "a.ts").write_bytes(b"".join(parts))
+    index = index_video(tmp_path / "a.ts")
+    assert index.time_s == pytest.approx(np.arange(151) / 25)
+    assert (index.cut_short_s, index.damaged) == (0, ())
+    for start, stop in [(0, 150), (45, 55), (50, 60), (77, 130), (149, 150)]:
+        shown = [number_shown(frame.picture.y) for frame in read_frames(index.chunk(start, stop))]
+        assert shown == list(range(start, stop))
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv"])
+def test_times_have_not_drifted_after_two_hours(tmp_path, name):
+    tick, count = Fraction(1001, 30_000), 216_000
+    gop = write_video(
+        tmp_path / "gop.mp4", numbered(100), rate=1 / tick, options={"bf": "0", "sc_threshold": "0"}
+    )
+    with av.open(str(gop)) as source, av.open(str(tmp_path / name), "w") as out:
+        stream = out.add_stream_from_template(source.streams.video[0])
+        contents = [bytes(packet) for packet in source.demux() if packet.size]
+        for frame in range(count):
+            packet = av.Packet(contents[frame % 100])
+            packet.stream, packet.time_base, packet.is_keyframe = stream, tick, frame % 100 == 0
+            packet.pts, packet.dts, packet.duration = frame, frame, 1
+            out.mux(packet)
+    index = index_video(tmp_path / name)
+    frame = next(read_frames(index.chunk(index.frame_nearest(7200))))
+    assert (frame.number, number_shown(frame.picture.y)) == (215_784, 84)
+    assert frame.time_s == pytest.approx(215_784 * tick, abs=0.001)
+    assert index.rate_hz == pytest.approx(29.97, abs=0.001)
+
+
+@pytest.mark.parametrize(
+    ("size", "rate", "cause"),
+    [
+        ((8704, 4608), 30, "8192 x 4320"),
+        ((16, 16), 300, "limit is 240"),
+        ((16, 16), Fraction(1, 3000), "limit is 24"),
+    ],
+)
+def test_a_video_past_a_limit_is_refused(tmp_path, size, rate, cause):
+    images = [np.zeros((*size[::-1], 3), np.uint8)] * (1 if size[0] > 16 else 40)
+    path = write_video(tmp_path / "a.mkv", images, rate=rate, options={"preset": "ultrafast"})
+    with pytest.raises(VideoError, match=cause):
+        index_video(path)

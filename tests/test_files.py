@@ -7,8 +7,10 @@ from media import ROOT, SAMPLES, rows
 from videoproc import Rally, Stroke, UsageError, Video
 from videoproc.batch.discovery import find_videos
 from videoproc.batch.job import read_job
-from videoproc.results.files import drop_stale, mark_output
+from videoproc.records.play import Match
+from videoproc.results.files import Folder
 from videoproc.results.labels import Label, read_labels
+from videoproc.results.match_file import read_match
 from videoproc.results.tables import write_table
 
 HEADER = "video,time_s,side,type\n"
@@ -53,7 +55,7 @@ def test_the_example_job_names_the_sample():
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("wokers = 2", "did you mean workers"),
+        ("top = 1\nwokers = 2", "line 2: unknown option wokers; did you mean workers"),
         ("workers = true", "whole number"),
         ("out =", "line 1"),
     ],
@@ -68,7 +70,7 @@ def test_bad_job_files_are_refused(tmp_path, text, cause):
 def test_a_name_stays_text_and_comes_back_whole(tmp_path, name):
     video = Video(video=name, status="failed")
     for kind, records in ((Video, [video]), (Rally, []), (Stroke, [])):
-        write_table(tmp_path, kind, records)
+        write_table(Folder(tmp_path), kind, records)
     assert rows(tmp_path / "videos.csv")[0]["video"][0] not in "=+-@"
     assert videoproc.load(tmp_path).videos == (video,)
 
@@ -78,8 +80,7 @@ def test_videos_are_found_once_under_distinct_names(tmp_path):
     for name in names.split():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
-    mark_output(tmp_path / "x/out")
-    drop_stale(tmp_path / "x/out/a.mp4", "clips", [])
+    Folder(tmp_path / "x/out/a.mp4").put("shots.csv", b"")
     (tmp_path / "x/deep/loop").symlink_to(tmp_path / "x")
     found = find_videos([tmp_path / "x", tmp_path / "y", tmp_path / "x/a.MKV"], tmp_path / "x/out")
     assert list(found) == ["a.MKV", "x/a.mp4", "deep/a.mp4", "out/b.mp4", "y/a.mp4"]
@@ -92,11 +93,54 @@ def test_a_table_that_is_not_ours_is_not_replaced(tmp_path):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["labels"]
 
 
+def contents(folder):
+    return {path.name: path.read_text() for path in folder.iterdir() if path.is_file()}
+
+
 def test_only_our_own_unedited_stale_files_are_removed(tmp_path):
-    kept, stale, edited, theirs = paths = [tmp_path / name for name in "abcd"]
-    for path in paths:
-        path.write_text("clip")
-    drop_stale(tmp_path, "clips", [kept, stale, edited])
-    edited.write_text("trimmed clip")
-    drop_stale(tmp_path, "clips", [kept])
-    assert [path for path in paths if path.exists()] == [kept, edited, theirs]
+    folder = Folder(tmp_path)
+    for name in ("kept", "stale", "edited"):
+        folder.put(name, b"ours")
+    for name in ("edited", "theirs"):
+        (tmp_path / name).write_text("theirs")
+    folder.keep_only(["kept"])
+    assert contents(tmp_path) == {"kept": "ours", "edited": "theirs", "theirs": "theirs"}
+
+
+def test_an_edit_stays_until_there_is_news_and_is_then_kept_beside_it(tmp_path):
+    folder = Folder(tmp_path)
+    folder.put("a.csv", b"one")
+    (tmp_path / "a.csv").write_text("first edit")
+    folder.put("a.csv", b"one")
+    assert contents(tmp_path) == {"a.csv": "first edit"}
+    folder.put("a.csv", b"two")
+    (tmp_path / "a.csv").write_text("second edit")
+    folder.put("a.csv", b"three")
+    folder.put("a.csv", b"four")
+    folder.keep_only(["a.csv"])
+    kept = {"a.edited.csv": "first edit", "a.edited2.csv": "second edit"}
+    assert contents(tmp_path) == {"a.csv": "four", **kept}
+
+
+@pytest.mark.parametrize("name", ["final.toml", "final.mp4.toml"])
+def test_a_match_file_is_read_as_people_type_it(tmp_path, name):
+    (tmp_path / name).write_bytes(
+        '\ufeffNear = " 李  Li "\r\n\r\nFAR="Bo"\r\npoints = "15"'.encode()
+    )
+    assert read_match(tmp_path / "final.mp4") == Match("李 Li", "Bo", 15)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"near = Li", "line 1.*in quotes"),
+        (b"points = 11", "15 or 21"),
+        (b"near = 'Li'\nfar = 'li'", "both"),
+        (b"\nneer = 'Li'", "line 2.*did you mean near"),
+        (b"\nnear = 'Mar\xedn'", "line 2: not UTF-8"),
+    ],
+)
+def test_a_bad_match_file_is_refused(tmp_path, content, cause):
+    (tmp_path / "final.toml").write_bytes(content)
+    with pytest.raises(UsageError, match=f"final.toml.*{cause}"):
+        read_match(tmp_path / "final.mp4")

@@ -1,10 +1,14 @@
 """Each training job, for a few steps, gives a model that the trackers can use."""
 
+import shutil
+from pathlib import Path
+
+import matplotlib
 import numpy as np
 import pytest
 
 from videoproc.models.store import NAMES, Models
-from videoproc.play.strokes import find_contacts
+from videoproc.play.strokes import read_stretch
 from videoproc.tracking.stretches import find_stretches
 from videoproc.training.own_tracks import track_video
 from videoproc.training.pose_data import PATCH_PEOPLE, PATCH_PX
@@ -18,7 +22,7 @@ CLIP, MATCH = "cup1_00008.mp4", "m15"
 def small(data, tmp_path_factory):
     """A data folder with one clip and one match."""
     folder = tmp_path_factory.mktemp("data")
-    links = [f"rallies/{CLIP}", "rallies/shuttle.csv", "stills", f"tracks/{MATCH}.npz"]
+    links = [f"rallies/{CLIP}", "rallies/shuttle.csv", "stills", "matches", f"tracks/{MATCH}.npz"]
     for name in [*links, "tracks/rallies.csv", "tracks/strokes.csv"]:
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).symlink_to(data / name)
@@ -30,6 +34,8 @@ def small(data, tmp_path_factory):
 
 
 def test_every_model_can_be_retrained(small, tmp_path):
+    import train_board
+    import train_ending
     import train_play
     import train_pose
     import train_shuttle
@@ -47,9 +53,13 @@ def test_every_model_can_be_retrained(small, tmp_path):
     train_pose.main(small, out, work, steps=2)
     train_shuttle.main(small, out, work, steps=20)
 
-    models = Models(out)
-    models.check()
+    train_ending.main(small, out, work, steps=2)
+    (fonts := tmp_path / "fonts").mkdir()
+    shutil.copy(Path(matplotlib.get_data_path()) / "fonts/ttf/DejaVuSans.ttf", fonts)
+    train_board.main(small, fonts, out, work, steps=2)
+
+    models = Models.checked(out)
     assert all(models.key(name) != Models().key(name) for name in NAMES)
     (stretch,) = find_stretches(track_video(small / "rallies" / CLIP, models))
     assert stretch.tracks.time_s[-1] == pytest.approx(5, abs=0.1)
-    assert all(0 <= contact.belief <= 1 for contact in find_contacts(stretch.tracks, models))
+    assert all(0 <= contact.belief <= 1 for contact in read_stretch(stretch, models).contacts)

@@ -111,10 +111,16 @@ def _draw_net(image: NDArray[np.uint8], camera: Camera) -> None:
         draw_stroke(image, np.array(post), 0.05 * metre, (40, 180, 210))
 
 
-def draw_scene(rally: Rally, time_s: float, camera: Camera) -> NDArray[np.uint8]:
+MAIN_CAMERA = Camera((0, -25, 8), (0, 0, 1.25), 2250)
+
+
+def draw_scene(
+    rally: Rally, time_s: float, camera: Camera, changed_ends: bool = False
+) -> NDArray[np.uint8]:
     """Return the picture of a rally at one moment, in BGR."""
+    kits = _KITS[::-1] if changed_ends else _KITS
     image = _empty_hall(camera).copy()
-    for side, (player, kit) in enumerate(zip(rally.players, _KITS, strict=True)):
+    for side, (player, kit) in enumerate(zip(rally.players, kits, strict=True)):
         if side and camera.place_m[1] > 0:
             break  # the net and the near player are behind the camera
         if side:
@@ -140,7 +146,7 @@ def draw_scene(rally: Rally, time_s: float, camera: Camera) -> NDArray[np.uint8]
 
 
 def draw_scoreboard(image: NDArray[np.uint8], score: tuple[int, int]) -> None:
-    """Draw the far player's points above the near player's."""
+    """Draw the points of the player who began at the far end above the other's."""
     for row, (name, points) in enumerate(zip(("RED", "YELLOW"), score, strict=True)):
         top = 24 + 30 * row
         cv2.rectangle(image, (60, top), (200, top + 27), (225, 225, 225), cv2.FILLED)

@@ -9,8 +9,9 @@ from scipy.integrate import solve_ivp
 from scipy.interpolate import PchipInterpolator
 from scipy.optimize import fsolve
 
+from videoproc.play.ballistics import DRAG_LENGTH_M
+
 _GRAVITY = np.array([0, 0, -9.81])
-_DRAG_LENGTH_M = 4.6  # gives a shuttle's terminal speed of 6.7 m/s
 _STRIDE_S = 0.42
 
 
@@ -30,7 +31,7 @@ def _flight(start: NDArray, end: NDArray, length_s: float) -> PchipInterpolator:
     def fly(velocity: NDArray) -> NDArray:
         def change(_: float, state: NDArray) -> NDArray:
             return np.r_[
-                state[3:], _GRAVITY - np.linalg.norm(state[3:]) * state[3:] / _DRAG_LENGTH_M
+                state[3:], _GRAVITY - np.linalg.norm(state[3:]) * state[3:] / DRAG_LENGTH_M
             ]
 
         return (

@@ -3,19 +3,18 @@
 import hashlib
 import io
 import json
+import math
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass, fields, is_dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
-from zipfile import BadZipFile
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 
-from videoproc.records.court import Court
-from videoproc.records.results import Analysis, Rally, Shot, Stroke, Video
-from videoproc.records.tracks import FrameChanges, Sample, Sightings
+from videoproc.records import court, play, results, tracks, video
 from videoproc.results.files import write_bytes
 
 Result = TypeVar("Result")
@@ -23,7 +22,9 @@ Result = TypeVar("Result")
 # An entry is JSON and plain arrays, and can build nothing but these: never a pickle.
 _RECORDS = {
     kind.__name__: kind
-    for kind in (Analysis, Court, FrameChanges, Rally, Sample, Shot, Sightings, Stroke, Video)
+    for module in (court, play, results, tracks, video)
+    for kind in vars(module).values()
+    if isinstance(kind, type) and is_dataclass(kind)
 }
 
 
@@ -34,13 +35,13 @@ def key_of(*parts: object) -> str:
 @cache
 def code_key() -> str:
     """Return a key that differs between any two versions of the program."""
-    sources = sorted(Path(__file__).parent.parent.rglob("*.py"), key=Path.as_posix)
+    files = sorted(Path(__file__).parent.parent.rglob("*.*"), key=Path.as_posix)
+    sources = (path for path in files if path.suffix in (".py", ".html", ".css", ".js"))
     return key_of(*(path.read_text(encoding="utf-8") for path in sources))
 
 
-def content_key(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def _array(numbers: bytearray, kind: str, shape: list[int], start: int) -> np.ndarray:
+    return np.frombuffer(numbers, kind, math.prod(shape), start).reshape(shape)
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,18 +51,23 @@ class Entry:
     path: Path
 
     def store(self, value: object) -> None:
-        arrays: list[np.ndarray] = []
+        numbers = io.BytesIO()
 
         def plain(part: Any) -> object:
             if is_dataclass(part):
                 return {type(part).__name__: [getattr(part, field.name) for field in fields(part)]}
             if isinstance(part, np.generic):
                 return part.item()
-            arrays.append(part)
-            return {"array": len(arrays) - 1}
+            if isinstance(part, Path):
+                return {"path": str(part)}
+            start = numbers.tell()
+            numbers.write(part.tobytes() + bytes(-part.nbytes % 8))
+            return {"array": [part.dtype.str, part.shape, start]}
 
-        tree = np.frombuffer(json.dumps(value, default=plain).encode(), np.uint8)
-        np.savez(content := io.BytesIO(), *arrays, tree=tree, allow_pickle=False)
+        tree = json.dumps(value, default=plain)
+        with ZipFile(content := io.BytesIO(), "w") as archive:
+            archive.writestr("tree.json", tree)
+            archive.writestr("numbers", numbers.getvalue())
         write_bytes(self.path, content.getvalue())
 
     def load(self) -> Any:
@@ -70,16 +76,17 @@ class Entry:
         def built(part: Any) -> Any:
             if isinstance(part, dict):
                 ((kind, value),) = part.items()
-                if kind == "array":
-                    return stored[f"arr_{value}"]
+                if kind in ("array", "path"):
+                    return Path(value) if kind == "path" else _array(stored, *value)
                 names = (field.name for field in fields(_RECORDS[kind]))
                 return _RECORDS[kind](**dict(zip(names, built(value), strict=True)))
             return tuple(map(built, part)) if isinstance(part, list) else part
 
         try:
-            with self.path.open("rb") as file, np.load(file, allow_pickle=False) as stored:
-                return built(json.loads(stored["tree"].tobytes()))
-        except (OSError, EOFError, BadZipFile, ValueError, KeyError, TypeError):
+            with ZipFile(self.path) as archive:  # whose checksums find any damage
+                stored = bytearray(archive.read("numbers"))
+                return built(json.loads(archive.read("tree.json")))
+        except (OSError, EOFError, BadZipFile, RuntimeError, ValueError, KeyError, TypeError):
             return None
 
     def recall(self, function: Callable[..., Result], *arguments: Any) -> Result:
@@ -101,7 +108,11 @@ class VideoCache:
 
     @property
     def outcome(self) -> Entry:
-        return Entry(self.folder / "outcome.npz")
+        return Entry(self.folder / "outcome.zip")
+
+    @property
+    def attempts(self) -> Path:
+        return self.folder / "attempts"
 
     def stage(self, stage: str, *depends_on: object) -> Path:
         """Return the folder for a stage's entries, and drop its entries for anything else."""

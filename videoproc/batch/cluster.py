@@ -1,152 +1,115 @@
-"""The Dask cluster: our own on this machine, or one that is already running."""
+"""Running calls on a Dask cluster, so that one which brings a worker down costs only its video."""
 
-import logging
-import os
-import signal
-import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from types import ModuleType
-from typing import Any
-from unittest.mock import patch
+from threading import Lock
+from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
-import dask
-from distributed import Client, KilledWorker, LocalCluster, as_completed
+import dask.config
 
-from videoproc.batch.cache import code_key
 from videoproc.errors import UsageError, VideoError
-from videoproc.models.store import Models
+from videoproc.media.watchdog import watching
 
-_CONNECT_TIMEOUT_S = 10
-_WORKER_TIMEOUT_S = 20
-# A long video's index and samples are tens of megabytes, and are sent once.
-_SETTINGS: dict[str, object] = {"distributed.admin.large-graph-warning-threshold": "1GB"}
-_LOCAL_SETTINGS = _SETTINGS | {
-    # Dask's default returns each frame's memory to the system, only to ask for it again.
-    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
-    "distributed.nanny.pre-spawn-environ.OPENCV_FOR_THREADS_NUM": 1,
-    "distributed.worker.profile.enabled": False,
-    "distributed.scheduler.http.routes": [],
-    "distributed.worker.http.routes": [],
-}
+if TYPE_CHECKING:
+    from distributed import Client, Future
+
+_HANG_S = 60
+_TRIES = 2  # the first may have been on a worker that was lost for another reason
+
+
+class Cluster:
+    """Connects when it is first needed, since a run that only applies corrections never does."""
+
+    def __init__(self, connect: Callable[[], AbstractContextManager["Client"]]) -> None:
+        self._connect: Callable[[], AbstractContextManager[Client]] | None = connect
+        self._client: Client | None = None
+        self._stack, self._lock = ExitStack(), Lock()
+
+    def client(self) -> "Client":
+        with self._lock:
+            if connect := self._connect:
+                self._connect = None
+                self._client = self._stack.enter_context(connect())
+            if self._client is None:
+                raise UsageError("the Dask cluster could not be started, or has been stopped")
+            return self._client
+
+    def close(self) -> None:
+        with self._lock:
+            self._connect = self._client = None
+            self._stack.close()
 
 
 class _Call:
-    """A function with its arguments, in which Dask should not look for futures or graphs."""
+    """A function with its arguments, in which Dask should not look for futures or graphs.
 
-    def __init__(self, function: Callable[..., Any], *arguments: Any) -> None:
-        self._function, self._arguments = function, arguments
+    Dask blames a worker's death on every task that was waiting there. So each call counts, in a
+    file, how often it has itself begun without ending.
+    """
+
+    def __init__(self, attempts: Path, function: Callable[..., Any], *arguments: Any) -> None:
+        self.name = [*filter(callable, (function, *arguments))][-1].__name__
+        self._count, self._function, self._arguments = attempts / uuid4().hex, function, arguments
 
     def __call__(self) -> Any:
+        self._count.parent.mkdir(parents=True, exist_ok=True)
+        marks = [self._count.with_suffix(f".{attempt}") for attempt in range(_TRIES)]
+        if marks[-1].exists():
+            raise VideoError("the decoder crashed, hung or ran out of memory, on every try")
+        (mark := next(own for own in marks if not own.exists())).touch()
         try:
-            return self._function(*self._arguments)
+            with watching(dask.config.get("videoproc.hang-s", _HANG_S)):
+                return self._function(*self._arguments)
         except VideoError as error:
-            message = str(error)
-        raise VideoError(message)  # without its cause: PyAV's errors do not survive pickling
+            failure: Exception = VideoError(str(error))
+        except OSError as error:
+            failure = OSError(error.errno, error.strerror or str(error), error.filename)
+        finally:
+            mark.unlink(missing_ok=True)
+        raise failure  # without its cause: PyAV's errors do not survive pickling
 
 
 @dataclass(frozen=True, slots=True)
 class Tasks:
     """Runs one video's tasks, and tells `advance` of each share of its work that gets done."""
 
-    client: Client
+    cluster: Cluster
+    attempts: Path
     advance: Callable[[float], None]
 
     def run(self, calls: Sequence[tuple[Any, ...]], share: float) -> list[Any]:
         """Return the results of calls, each a function followed by its arguments, in order."""
-        futures = [
-            self.client.submit(
-                _Call(*call), key=f"{[*filter(callable, call)][-1].__name__}-{uuid4().hex}"
-            )
-            for call in calls
-        ]
+        if not calls:
+            self.advance(share)
+            return []
+        from distributed import KilledWorker, as_completed
+
+        client = self.cluster.client()
+        waiting = as_completed(loop=client.loop, with_results=True, raise_errors=False)
+        running: dict[Future, tuple[int, _Call]] = {}
+        results: dict[int, Any] = {}
+
+        def submit(place: int, call: _Call) -> None:
+            running[future := client.submit(call, key=f"{call.name}-{uuid4().hex}")] = place, call
+            waiting.add(future)
+
         try:
-            results = {}
-            for future in as_completed(futures, loop=self.client.loop):
-                if future.status == "error":
-                    break  # report the earliest call that fails, not the quickest
-                results[future.key] = future.result()
-                self.advance(share / len(calls))
-            return [results[f.key] if f.key in results else f.result() for f in futures]
-        except KilledWorker as error:
-            raise VideoError("the decoder crashed or ran out of memory, on every try") from error
-        finally:
-            for future in futures:
+            for place, call in enumerate(calls):
+                submit(place, _Call(self.attempts, *call))
+            for future, result in waiting:
+                place, failed = running.pop(future)
+                if future.status == "finished":
+                    results[place] = result
+                    self.advance(share / len(calls))
+                elif isinstance(future.exception(), KilledWorker):
+                    submit(place, failed)
+                else:
+                    future.result()
                 future.release()
-
-
-def _worker_fault(code: str, paths: list[Path], models: Models, model_key: str) -> str | None:
-    """Say what keeps this worker from giving the same results as the caller's machine."""
-    if unseen := [path for path in paths if not path.exists()]:
-        return f"cannot see {unseen[0]}, which must have the same path on every worker"
-    if code_key() != code or models.key() != model_key:
-        return "has another version of videoproc, or other models"
-    try:
-        models.check_device()
-    except UsageError as error:
-        return f"cannot do the job: {error}"
-    return None
-
-
-def _check_workers(client: Client, paths: list[Path], models: Models) -> None:
-    try:
-        client.wait_for_workers(1, timeout=_WORKER_TIMEOUT_S)
-    except TimeoutError as error:
-        raise UsageError("the Dask scheduler has no workers") from error
-    faults = client.run(_worker_fault, code_key(), paths, models, models.key(), on_error="return")
-    for worker, fault in faults.items():
-        if isinstance(fault, Exception):
-            fault = f"lacks this version of videoproc ({fault})"
-        if fault:
-            raise UsageError(f"the Dask worker at {worker} {fault}")
-
-
-@contextmanager
-def _main_hidden() -> Iterator[None]:
-    """Keep new workers from running the caller's script again, as spawned processes would."""
-    main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
-    try:
-        yield
-    finally:
-        sys.modules["__main__"] = main
-
-
-def _ignore_interrupts() -> None:
-    """Ctrl-C reaches the workers too, but the caller stops them, and without tracebacks."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-
-@contextmanager
-def local_cluster(workers: int | None) -> Iterator[Client]:
-    """Yield a client of single-threaded worker processes, on loopback, that end with it."""
-    with (
-        dask.config.set(_LOCAL_SETTINGS),
-        patch.dict(os.environ),  # Dask sets its workers' variables in this process too
-        _main_hidden(),
-        LocalCluster(
-            n_workers=workers or dask.system.CPU_COUNT,
-            threads_per_worker=1,
-            host="127.0.0.1",
-            dashboard_address="127.0.0.1:0",
-            scheduler_kwargs={"dashboard": False},
-            silence_logs=logging.CRITICAL,
-        ) as cluster,
-        Client(cluster, set_as_default=False) as client,
-    ):
-        client.run(_ignore_interrupts)
-        yield client
-
-
-@contextmanager
-def running_cluster(address: str, paths: list[Path], models: Models) -> Iterator[Client]:
-    """Yield a client of a scheduler whose workers have this program and can see these paths."""
-    try:
-        client = Client(address, timeout=_CONNECT_TIMEOUT_S, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise UsageError(f"no Dask scheduler at {address}: {error}") from error
-    with client, dask.config.set(_SETTINGS):
-        _check_workers(client, paths, models)
-        yield client
+            return [results[place] for place in range(len(calls))]
+        finally:
+            for future in running:
+                future.release()

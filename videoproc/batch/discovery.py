@@ -23,7 +23,7 @@ def _walk(root: Path) -> Iterator[Path]:
     visited = set()
     for name, folders, files in os.walk(root, onerror=refuse, followlinks=True):
         folder = Path(name)
-        if folder.resolve() in visited or (WRITTEN in files and folder != root):
+        if folder.resolve() in visited or (WRITTEN in folders and folder != root):
             folders.clear()
             continue
         visited.add(folder.resolve())

@@ -1,46 +1,70 @@
 """The options of a run, and the TOML file that can hold them."""
 
-import tomllib
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 from videoproc.errors import UsageError
-from videoproc.results.typed import word
+from videoproc.play.highlights import Picks
+from videoproc.results.exports import FORMATS
+from videoproc.results.typed import read_options, seconds, word
 
-_CHOICES = {"clips": ("highlights", "all", "none"), "device": ("cpu", "cuda")}
-_OPTIONS: dict[str, Any] = {
-    "paths": list,
-    "out": str,
-    "clips": str,
-    "workers": int,
-    "scheduler": str,
-    "models": str,
-    "device": str,
+_KINDS: dict[str, tuple[type, ...]] = {
+    **dict.fromkeys(("paths", "export"), (list, str)),
+    **dict.fromkeys(("out", "clips", "scheduler", "models", "device", "player", "stroke"), (str,)),
+    **dict.fromkeys(("workers", "top"), (int,)),
+    **dict.fromkeys(("with_replay", "overlay"), (bool,)),
+    "length": (str, int, float),
 }
-_KIND_NAMES = {list: "a list of paths in quotes", str: "text in quotes", int: "a whole number"}
+
+
+def chosen(option: str, given: str, choices: Iterable[str]) -> str:
+    """Return one of an option's values in our spelling."""
+    if word(given) not in (choices := list(choices)):
+        hint = "".join(
+            f"; did you mean {own}?" for own in get_close_matches(word(given), choices, 1)
+        )
+        raise UsageError(f"{option} is {given!r}, but must be one of {', '.join(choices)}{hint}")
+    return word(given)
+
+
+def export_formats(given: str | Iterable[str]) -> tuple[str, ...]:
+    names = ",".join([given] if isinstance(given, str) else given).lower().replace("webvtt", "vtt")
+    return tuple(
+        sorted({chosen("export", name, FORMATS) for name in names.split(",") if name.strip()})
+    )
+
+
+def length_s(given: str | float | None) -> float | None:
+    if given is not None and not seconds(str(given)):
+        raise UsageError(f"length is {given!r}, but must be a time such as 90 or 1:30")
+    return None if given is None else seconds(str(given))
+
+
+@dataclass(frozen=True, slots=True)
+class Wishes:
+    """What to write for each video, besides its tables and its report."""
+
+    clips: str = "none"
+    picks: Picks = field(default_factory=Picks)
+    overlay: bool = False
+    export: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class Job:
-    """What to analyse, where to, and how."""
+    """What to work on, where to write, and on which cluster."""
 
     paths: Sequence[Path]
     out: Path
-    clips: str = "highlights"
     workers: int | None = None
     scheduler: str | None = None
-    models: Path | None = None
-    device: str = "cpu"
 
     def __post_init__(self) -> None:
         if not self.paths:
             raise UsageError("name at least one video or folder")
-        for name, choices in _CHOICES.items():
-            if (given := getattr(self, name)) not in choices:
-                raise UsageError(f"{name} is {given!r}, but must be one of {', '.join(choices)}")
         if self.workers is not None and self.workers < 1:
             raise UsageError(f"workers is {self.workers}, but must be 1 or more")
         if self.workers and self.scheduler:
@@ -49,28 +73,11 @@ class Job:
 
 def read_job(path: Path) -> dict[str, Any]:
     """Return a job file's options as arguments of `analyze`; its paths start from its folder."""
-    try:
-        given = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise UsageError(f"{path}: {error.strerror}") from error
-    except ValueError as error:
-        raise UsageError(f"{path}: not a UTF-8 TOML file: {error}") from error
-    options: dict[str, Any] = {}
-    for key, value in given.items():
-        if (name := word(key)) not in _OPTIONS:
-            close = get_close_matches(name, _OPTIONS, n=1)
-            hint = (
-                f"did you mean {close[0]}?" if close else f"the options are {', '.join(_OPTIONS)}"
-            )
-            raise UsageError(f"{path}: unknown option {key}; {hint}")
-        value = [value] if name == "paths" and isinstance(value, str) else value
-        if type(value) is not _OPTIONS[name] or (
-            name == "paths" and not all(isinstance(v, str) for v in value)
-        ):
-            raise UsageError(f"{path}: {key} must be {_KIND_NAMES[_OPTIONS[name]]}")
-        if name == "paths":
-            value = [path.parent / Path(item).expanduser() for item in value]
-        elif name in ("out", "models"):
-            value = path.parent / Path(str(value)).expanduser()
-        options[name] = word(value) if name in _CHOICES else value
-    return options
+
+    def located(text: str) -> Path:
+        return path.parent / Path(text.replace("\\", "/")).expanduser()
+
+    options = read_options(path, _KINDS)
+    if paths := options.get("paths"):
+        options["paths"] = [*map(located, [paths] if isinstance(paths, str) else paths)]
+    return options | {name: located(options[name]) for name in ("out", "models") if name in options}

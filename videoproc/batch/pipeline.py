@@ -1,128 +1,127 @@
-"""One video's way through the stages, as tasks on the cluster."""
+"""One video's way from its file to what it shows, as tasks on the cluster."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
-
 from videoproc.batch import tasks
-from videoproc.batch.cache import Entry, VideoCache, content_key
+from videoproc.batch.cache import Entry, VideoCache
 from videoproc.batch.cluster import Tasks
+from videoproc.batch.windows import Tracked, plan_windows
 from videoproc.errors import VideoError
 from videoproc.media.index import index_video
 from videoproc.models.store import Models
-from videoproc.records.results import Analysis, Rally, Shot, Stroke
-from videoproc.records.tracks import FrameChanges
+from videoproc.records.play import Findings, Passage
+from videoproc.records.results import Shot
+from videoproc.records.tracks import FrameChanges, Sample
 from videoproc.records.video import VideoIndex
-from videoproc.results.files import drop_stale
-from videoproc.results.tables import write_table
+from videoproc.results.files import digest, stamp
+from videoproc.scenes.damage import video_row
 from videoproc.scenes.shots import list_shots, watch_chunk
 from videoproc.scenes.survey import plan_survey
 from videoproc.tracking.chunk import plan_tracking
 
 MIN_FRAME_RATE_HZ = 15
-_CLIP_LEAD_S, _CLIP_TAIL_S = 0.5, 1.0
-_KEYFRAMES_A_TASK = 16
-_CLIP_SHARES = {"none": 0, "highlights": 0.25, "all": 0.6}  # of a run's time, for the progress bar
+_KEYFRAMES_A_TASK = 12
+
+
+def _content(path: Path) -> str:
+    return digest(path) if path.is_file() else ""
 
 
 @dataclass(frozen=True, slots=True)
 class VideoRun:
-    """The work on one video."""
+    """The work on one video. Shares are of all that work, for the progress bar."""
 
     tasks: Tasks
     name: str
     path: Path
-    out: Path
+    cache: VideoCache
     models: Models
 
-    def analyze(self, clips: str) -> Analysis:
-        """Find the video's rallies and strokes, and write its folder."""
-        run, models, cache = self.tasks.run, self.models, VideoCache.of(self.out, self.name)
-        share = 0.98 - _CLIP_SHARES[clips]
-        index, content = run([(index_video, self.path), (content_key, self.path)], 0.01)
-        if (rate_hz := 1 / np.median(np.diff(index.time_s))) < MIN_FRAME_RATE_HZ - 0.5:
-            need = f"{MIN_FRAME_RATE_HZ} frames a second are needed to follow a shuttle"
-            raise VideoError(f"its frame rate is {rate_hz:.3g}; {need}")
+    def pictures(self, content: str) -> Path:
+        """Return the folder of the survey's results, and of every picture that may be a keyframe."""
+        return self.cache.stage("survey", content, self.models.key("view"))
 
-        surveyed = cache.stage("survey", content, models.key("view"))
+    def _survey(self, index: VideoIndex, content: str, share: float) -> list[Sample]:
+        folder = self.pictures(content)
         calls = [
-            (Entry(surveyed / f"{n}.npz").recall, tasks.survey_part, *part, models, surveyed)
+            (Entry(folder / f"{n}.zip").recall, tasks.survey_part, *part, self.models, folder)
             for n, part in enumerate(plan_survey(index))
         ]
-        samples = [sample for own in run(calls, 0.15 * share) for sample in own]
-        if not samples:
+        if not (samples := [sample for own in self.tasks.run(calls, share) for sample in own]):
             raise VideoError("none of its pictures can be decoded")
+        return samples
 
-        folder = cache.stage("track", content, models.key("view", "pose", "shuttle"))
+    def _chunks(self, index: VideoIndex, content: str, samples: list[Sample]) -> list[Tracked]:
+        folder = self.cache.stage(
+            "track", content, self.models.key("view", "pose", "shuttle", "board")
+        )
         planned = enumerate(plan_tracking(index, samples))
-        tracked = [tasks.Tracked(task, Entry(folder / f"{n}.npz"), models) for n, task in planned]
+        return [Tracked(task, Entry(folder / f"{n}.zip"), self.models) for n, task in planned]
+
+    def tracked(self, findings: Findings) -> list[Tracked]:
+        """Return the chunks from which findings were made."""
+        index, content = findings.index, findings.content
+        return self._chunks(index, content, self._survey(index, content, 0))
+
+    def _passages(self, tracked: list[Tracked], share: float) -> list[Passage]:
+        windows = plan_windows(tracked)
+        # A window of one chunk is tracked and read in one task. The others wait for their chunks.
+        lone = {
+            id(w.tracked[0]): w for w in windows if len(w.tracked) == 1 and w.start_s == -w.end_s
+        }
         # The longest first, so that no worker is left alone with one at the end.
         longest = sorted(tracked, key=lambda own: -len(own.task.chunk.pts))
-        run([(own.track,) for own in longest], 0.83 * share)
-        (found,) = run([(tasks.read_video, self.name, index, samples, tracked, models)], 0.01)
+        calls = [(lone[id(own)].read if id(own) in lone else own.track,) for own in longest]
+        found = self.tasks.run(calls, 0.97 * share)
+        found += self.tasks.run(
+            [(w.read,) for w in windows if lone.get(id(w.tracked[0])) is not w], 0.03 * share
+        )
+        return sorted(
+            (p for own in found for p in own or ()), key=lambda passage: passage.time_s[0]
+        )
 
-        shots = self._write_shots(found.shots, index, surveyed, 0.02 * share)
-        rallies = self._write_clips(found.rallies, index, clips, cache.stage("clips", content))
-        write_table(self.out / self.name, Rally, rallies)
-        write_table(self.out / self.name, Stroke, found.strokes)
-        return replace(found, rallies=rallies, shots=shots)
+    def _with_views(
+        self, shots: Sequence[Shot], index: VideoIndex, content: str, share: float
+    ) -> tuple[Shot, ...]:
+        """Look at the keyframes that the survey did not."""
+        batches = index.batches([s.keyframe_frame for s in shots if not s.view], _KEYFRAMES_A_TASK)
+        calls = [
+            (tasks.view_frames, *batch, self.models, self.pictures(content)) for batch in batches
+        ]
+        views = {frame: view for own in self.tasks.run(calls, share) for frame, view in own.items()}
+        return tuple(replace(s, view=s.view or views.get(s.keyframe_frame)) for s in shots)
 
-    def shots(self) -> Analysis:
-        """Decode the whole video for its frame-exact shots, and write them."""
-        (index,) = self.tasks.run([(index_video, self.path)], 0.01)
+    def _look(self, share: float) -> Findings:
+        index, content = self.tasks.run(
+            [(index_video, self.path), (_content, self.path)], 0.02 * share
+        )
+        if index.rate_hz < MIN_FRAME_RATE_HZ - 0.5:
+            need = f"{MIN_FRAME_RATE_HZ} frames a second are needed to follow a shuttle"
+            raise VideoError(f"its frame rate is {index.rate_hz:.3g}; {need}")
+        samples = self._survey(index, content, 0.15 * share)
+        tracked = self._chunks(index, content, samples)
+        passages = self._passages(tracked, 0.8 * share)
+        call = (tasks.read_video, self.name, index, samples, tracked, passages, self.models)
+        ((video, shots, rallies),) = self.tasks.run([call], 0.01 * share)
+        shots = self._with_views(shots, index, content, 0.02 * share)
+        courts = tuple((sample.frame, sample.court) for sample in samples if sample.court)
+        return Findings(video, index, content, shots, tuple(rallies), courts)
+
+    def findings(self, share: float) -> Findings:
+        """Return what the video shows, from the cache if the file has not been touched."""
+        folder = self.cache.stage("findings", self.path, stamp(self.path), self.models.key())
+        return Entry(folder / "all.zip").recall(self._look, share)
+
+    def exact_shots(self) -> Findings:
+        """Decode the whole video, for its shots alone."""
+        index, content = self.tasks.run([(index_video, self.path), (_content, self.path)], 0.01)
         calls = [(watch_chunk, chunk) for chunk in index.split(0, index.frame_count)]
         changes = FrameChanges.join(self.tasks.run(calls, 0.85))
         shots = list_shots(self.name, index, changes, [], changes.frame[:0])
-        video = tasks.video_row(self.name, index, changes)
-        return Analysis((video,), shots=self._write_shots(shots, index, None, 0.14))
-
-    def _write_shots(
-        self, shots: Sequence[Shot], index: VideoIndex, surveyed: Path | None, share: float
-    ) -> tuple[Shot, ...]:
-        calls = []
-        for first in range(0, len(shots), _KEYFRAMES_A_TASK):
-            group = shots[first : first + _KEYFRAMES_A_TASK]
-            kept = {
-                s.keyframe_frame: surveyed / f"{s.keyframe_frame}.jpg" for s in group if surveyed
-            }
-            kept = {frame: path for frame, path in kept.items() if path.exists()}
-            chunks = index.chunks_holding(
-                [s.keyframe_frame for s in group if s.keyframe_frame not in kept]
-            )
-            calls.append((tasks.write_keyframes, group, kept, chunks, self.out, self.models))
-        written = tuple(shot for group in self.tasks.run(calls, share) for shot in group)
-        write_table(self.out / self.name, Shot, written)
-        files = [self.out / shot.keyframe for shot in written if shot.keyframe]
-        drop_stale(self.out / self.name, "keyframes", files)
-        return written
-
-    def _write_clips(
-        self, rallies: Sequence[Rally], index: VideoIndex, clips: str, entries: Path
-    ) -> tuple[Rally, ...]:
-        calls, files, highlights, written = [], [], [], []
-        for rally in rallies:
-            if clips == "all" or (clips == "highlights" and rally.highlight_rank):
-                name = f"{self.name}/clips/rally_{rally.rally:03}.mp4"
-                first = index.frame_at(rally.start_s - _CLIP_LEAD_S)
-                stop = index.frame_at(rally.end_s + _CLIP_TAIL_S) + 1
-                span = (index.chunk(first, stop), float(index.time_s[stop]))
-                calls.append(
-                    (
-                        tasks.write_clip,
-                        *span,
-                        self.out / name,
-                        Entry(entries / f"{first}-{stop}.npz"),
-                    )
-                )
-                files.append(self.out / name)
-                highlights += [self.out / name] if rally.highlight_rank else []
-                rally = replace(rally, clip=name)
-            written.append(rally)
-        self.tasks.run(calls, _CLIP_SHARES[clips])
-        if highlights:
-            files.append(self.out / self.name / "highlights.mp4")
-            self.tasks.run([(tasks.write_reel, highlights, files[-1])], 0)
-        drop_stale(self.out / self.name, "clips", files)
-        return tuple(written)
+        unread = set(range(index.frame_count)).difference(changes.frame[~changes.damaged].tolist())
+        video = video_row(self.name, index, unread)
+        return Findings(
+            video, index, content, self._with_views(shots, index, content, 0.14), (), ()
+        )

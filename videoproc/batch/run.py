@@ -1,112 +1,66 @@
-"""The whole job: every video, side by side on one cluster, each failing alone."""
+"""The whole jobs: `analyze` and `shots`."""
 
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable
 from pathlib import Path
 
 from videoproc.batch.cache import VideoCache, code_key, key_of
-from videoproc.batch.cluster import Tasks, local_cluster, running_cluster
 from videoproc.batch.discovery import find_videos
-from videoproc.batch.job import Job
+from videoproc.batch.each import Progress, run_each
+from videoproc.batch.job import Job, Wishes, chosen, export_formats, length_s
+from videoproc.batch.outputs import write_analysis, write_shots
 from videoproc.batch.pipeline import VideoRun
-from videoproc.errors import UsageError, VideoprocError
+from videoproc.errors import UsageError
 from videoproc.models.store import Models
+from videoproc.play.highlights import Picks
 from videoproc.records.results import Analysis, Rally, Stroke, Video
-from videoproc.results.files import MARKER, mark_output, stamp
+from videoproc.results.corrections import read_corrections
+from videoproc.results.files import Folder, stamp
+from videoproc.results.match_file import read_match
+from videoproc.results.report import write_index
+from videoproc.results.root import claimed, way_to
 from videoproc.results.tables import write_table
 
 PathLike = str | Path
-Progress = Callable[[float], None]
 
 
-def _cause(error: Exception) -> str:
-    if isinstance(error, OSError) and error.strerror:
-        return ": ".join(str(part) for part in (error.filename, error.strerror) if part)
-    return str(error) if isinstance(error, VideoprocError) else f"{type(error).__name__}: {error}"
+def _as_rows(result: Analysis | Video) -> Analysis:
+    return Analysis((result,)) if isinstance(result, Video) else result
 
 
-def _prepared(job: Job) -> tuple[dict[str, Path], Models]:
-    """Return the job's videos and models, once they and the output folder are known to do."""
-    videos = find_videos(job.paths, job.out)
-    models = Models(job.models.absolute(), job.device) if job.models else Models(device=job.device)
-    if not job.scheduler:
-        models.check_device()
-    if job.models:
-        models.check()
-    try:
-        mark_output(job.out)
-    except OSError as error:
-        raise UsageError(f"{job.out}: cannot write here: {error.strerror}") from error
-    return videos, models
-
-
-def _run_each(
-    job: Job,
-    videos: dict[str, Path],
-    models: Models,
-    work: Callable[[VideoRun], Analysis],
-    progress: Progress | None,
-) -> list[Analysis]:
-    out = job.out.absolute()
-    sizes = {
-        name: path.stat().st_size + 1 if path.is_file() else 1 for name, path in videos.items()
+def _analyze(job: Job, wishes: Wishes, models: Models, progress: Progress | None) -> Analysis:
+    videos, out = find_videos(job.paths, job.out), job.out.absolute()
+    matches = {name: read_match(path) for name, path in videos.items()}
+    fixes = read_corrections(job.out, videos, models.stroke_types())
+    settings = (code_key(), models.key(), wishes)
+    keys = {
+        name: key_of(settings, stamp(path), path, way_to(path, out), matches[name], fixes[name])
+        for name, path in videos.items()
     }
-    done, total = dict.fromkeys(videos, 0.0), sum(sizes.values())
-
-    def one(name: str) -> Analysis:
-        def advance(share: float) -> None:
-            done[name] = min(done[name] + share * sizes[name], sizes[name])
-            if progress:
-                progress(sum(done.values()) / total)
-
-        try:
-            VideoCache.of(out, name).outcome.path.unlink(missing_ok=True)  # its files will change
-            return work(VideoRun(Tasks(client, advance), name, videos[name], out, models))
-        except Exception as error:  # whatever is wrong with one video, the others must finish
-            return Analysis((Video(video=name, status="failed", message=_cause(error)),))
-        finally:
-            advance(1)
-
-    shared = [
-        out / MARKER,
-        *filter(Path.exists, [*videos.values(), *([models.folder] if job.models else [])]),
-    ]
-    with (
-        running_cluster(job.scheduler, shared, models)
-        if job.scheduler
-        else local_cluster(job.workers) as client
-    ):
-        # These threads only wait for the cluster. Twice its size keeps every worker fed, and a
-        # shared cluster may still be growing.
-        pool = ThreadPoolExecutor(
-            2 * max(sum(client.nthreads().values()), 16 * bool(job.scheduler))
-        )
-        try:
-            return list(pool.map(one, videos))
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
-
-
-def _analyze_new(job: Job, progress: Progress | None) -> Analysis:
-    """Analyse the videos for which the folder does not hold this very job's results already."""
-    videos, models = _prepared(job)
-    settings = (code_key(), models.key(), job.clips)
-    keys = {name: key_of(settings, stamp(path, strict=True)) for name, path in videos.items()}
 
     def work(run: VideoRun) -> Analysis:
-        analysis = run.analyze(job.clips)
-        files = [path.relative_to(run.out).as_posix() for path in (run.out / run.name).rglob("*")]
-        VideoCache.of(job.out, run.name).outcome.store((keys[run.name], files, analysis))
-        return analysis
+        run.cache.outcome.path.unlink(missing_ok=True)  # its files are about to change
+        rows, files = write_analysis(
+            run, Folder(out / run.name), matches[run.name], fixes[run.name], wishes
+        )
+        run.cache.outcome.store((keys[run.name], files, rows))
+        return rows
 
-    found = {}
-    for name in videos:
-        key, files, analysis = VideoCache.of(job.out, name).outcome.load() or (None, (), None)
-        if analysis and key == keys[name] and all((job.out / file).exists() for file in files):
-            found[name] = analysis
-    if new := {name: path for name, path in videos.items() if name not in found}:
-        found |= zip(new, _run_each(job, new, models, work, progress), strict=True)
-    return Analysis.join([found[name] for name in videos])
+    with claimed(job.out, videos) as top:
+        found = {}
+        for name in videos:
+            key, files, rows = VideoCache.of(out, name).outcome.load() or (None, (), None)
+            if rows and key == keys[name] and all((out / name / file).exists() for file in files):
+                found[name] = rows
+        if new := {name: path for name, path in videos.items() if name not in found}:
+            found |= zip(
+                new, map(_as_rows, run_each(job, new, models, work, progress)), strict=True
+            )
+        analysis = Analysis.join([found[name] for name in videos])
+        write_table(top, Stroke, analysis.strokes)
+        write_table(top, Rally, analysis.rallies)
+        write_table(top, Video, analysis.videos)
+        write_index(top, analysis)
+    return analysis
 
 
 def analyze(
@@ -114,13 +68,20 @@ def analyze(
     out: PathLike,
     *,
     clips: str = "highlights",
+    top: int | None = None,
+    length: str | float | None = None,
+    player: str | None = None,
+    stroke: str | None = None,
+    with_replay: bool = False,
+    overlay: bool = False,
+    export: str | Iterable[str] = (),
     workers: int | None = None,
     scheduler: str | None = None,
     models: PathLike | None = None,
     device: str = "cpu",
     progress: Progress | None = None,
 ) -> Analysis:
-    """Find the rallies and strokes in videos, or in folders of them, and write tables and clips.
+    """Find the rallies and strokes in videos, or in folders of them, and write all the results.
 
     A video that cannot be read gets `status="failed"` and a message; a wrong call raises
     `UsageError`. `progress` is called, from other threads, with the share of the work done.
@@ -128,20 +89,16 @@ def analyze(
     >>> [stroke.type for stroke in analyze("sample_videos", "out").strokes]  # doctest: +SKIP
     """
     given = [paths] if isinstance(paths, PathLike) else paths
-    job = Job(
-        [*map(Path, given)],
-        Path(out),
-        clips,
-        workers,
-        scheduler,
-        Path(models) if models else None,
-        device,
-    )
-    analysis = _analyze_new(job, progress)
-    write_table(job.out, Stroke, analysis.strokes)
-    write_table(job.out, Rally, analysis.rallies)
-    write_table(job.out, Video, analysis.videos)
-    return analysis
+    job = Job([*map(Path, given)], Path(out), workers, scheduler)
+    networks = Models.checked(models, chosen("device", device, ("cpu", "cuda")))
+    if not scheduler:
+        networks.check_device()
+    if top is not None and top < 1:
+        raise UsageError(f"top is {top}, but must be 1 or more")
+    stroke = stroke and chosen("stroke", stroke, networks.stroke_types())
+    picks = Picks(top, length_s(length), player and " ".join(player.split()), stroke, with_replay)
+    clips = chosen("clips", clips, ("highlights", "all", "strokes", "none"))
+    return _analyze(job, Wishes(clips, picks, overlay, export_formats(export)), networks, progress)
 
 
 def shots(
@@ -156,5 +113,11 @@ def shots(
 
     >>> [shot.view for shot in shots("match.mp4", "out").shots]  # doctest: +SKIP
     """
-    job = Job([Path(video)], Path(out), workers=workers, scheduler=scheduler)
-    return Analysis.join(_run_each(job, *_prepared(job), VideoRun.shots, progress))
+
+    def work(run: VideoRun) -> Analysis:
+        run.cache.outcome.path.unlink(missing_ok=True)  # its shots are about to change
+        return write_shots(run, Folder(job.out.absolute() / run.name))
+
+    job = Job([Path(video)], Path(out), workers, scheduler)
+    with claimed(job.out, videos := find_videos(job.paths, job.out)):
+        return Analysis.join([*map(_as_rows, run_each(job, videos, Models(), work, progress))])

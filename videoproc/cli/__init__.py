@@ -7,6 +7,7 @@ import typer
 
 import videoproc
 from videoproc.cli.terminal import progress_bar, reporting_errors, show_scores, show_summary
+from videoproc.results.exports import FORMATS
 
 app = typer.Typer(
     help="Highlight clips and a per-rally stroke table from broadcast badminton.",
@@ -32,8 +33,32 @@ def analyze(
     clips: Annotated[
         str | None,
         typer.Option(
-            metavar="highlights|all|none", help="Which rallies to cut.", show_default="highlights"
+            metavar="highlights|all|strokes|none", help="What to cut.", show_default="highlights"
         ),
+    ] = None,
+    top: Annotated[
+        int | None,
+        typer.Option(help="How many highlights a video gets.", show_default="15%, 1 to 10"),
+    ] = None,
+    length: Annotated[
+        str | None,
+        typer.Option(metavar="TIME", help="The longest that a reel may be, such as 3:00."),
+    ] = None,
+    player: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only this player's points or strokes.")
+    ] = None,
+    stroke: Annotated[
+        str | None,
+        typer.Option(metavar="TYPE", help="Only strokes of this type, or rallies with one."),
+    ] = None,
+    with_replay: Annotated[
+        bool, typer.Option("--with-replay", help="Follow a highlight with its replay.")
+    ] = False,
+    overlay: Annotated[
+        bool, typer.Option("--overlay", help="Draw the tracks and stroke names on clips.")
+    ] = False,
+    export: Annotated[
+        list[str] | None, typer.Option(metavar="FORMAT,...", help=f"Any of {', '.join(FORMATS)}.")
     ] = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
@@ -59,6 +84,13 @@ def analyze(
             "paths": paths or None,
             "out": out,
             "clips": clips,
+            "top": top,
+            "length": length,
+            "player": player,
+            "stroke": stroke,
+            "with_replay": with_replay or None,
+            "overlay": overlay or None,
+            "export": export or None,
             "models": models,
             "device": device,
         }

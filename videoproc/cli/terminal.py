@@ -72,7 +72,9 @@ def show_summary(analysis: Analysis, out: Path, *tables: str) -> int:
     statuses = [video.status for video in analysis.videos]
     minutes, seconds = divmod(round(sum(video.duration_s or 0 for video in analysis.videos)), 60)
     totals = [f"{table}: {len(getattr(analysis, table))}" for table in tables]
-    if clips := sum(rally.clip is not None for rally in analysis.rallies):
+    if clips := sum(
+        row.clip is not None for table in (analysis.rallies, analysis.strokes) for row in table
+    ):
         totals.append(f"clips: {clips}")
     outcome = ", ".join(
         f"{statuses.count(s)} {s}" for s in ("done", "partial", "failed") if s in statuses

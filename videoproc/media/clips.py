@@ -1,117 +1,140 @@
 """Cutting H.264/AAC clips, and joining them into a reel without encoding them again."""
 
-from contextlib import suppress
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 
 import av
 import numpy as np
-from av.audio.stream import AudioStream
 from av.container import OutputContainer
+from av.video.frame import PictureType
+from av.video.stream import VideoStream
 from numpy.typing import NDArray
 
-from videoproc.media.container import display_size, open_video
+from videoproc.media.container import display_size, open_video, packets
 from videoproc.media.frames import decode_chunk
-from videoproc.media.pictures import PictureMaker, packed
+from videoproc.media.pictures import PictureMaker
+from videoproc.media.sound import RATE_HZ, levelled, read_sound
 from videoproc.records.video import Chunk
 
-_RATE_HZ = 48_000
+# Without B frames one clip's packets can follow another's whatever their timing.
+X264 = {"preset": "veryfast", "crf": "23", "bf": "0"}
 _AAC_FRAME = 1024
 _TICK = Fraction(1, 90_000)
 _MAX_SIDE_PX = 1920
-# Without B frames one clip's packets can follow another's whatever their timing.
-_X264 = {"preset": "veryfast", "crf": "23", "bf": "0"}
+
+Painter = Callable[[NDArray[np.uint8], float], None]  # draws on a BGR image, given its time
+
+
+@dataclass(frozen=True, slots=True)
+class Clip:
+    """Frames to cut, and the time at which the last of them ends."""
+
+    chunk: Chunk
+    end_s: float
 
 
 def _new_mp4(path: Path) -> OutputContainer:
     return av.open(str(path.absolute()), "w", "mp4", container_options={"movflags": "+faststart"})
 
 
-def _sound(chunk: Chunk, length_s: float) -> NDArray[np.float32]:
-    """Return the chunk's sound in stereo, each part at its own timestamp; silence where none is."""
-    samples = np.zeros((2, round(length_s * _RATE_HZ)), np.float32)
-    with open_video(chunk.path) as (container, video):
-        stream = container.streams.best("audio")
-        if not isinstance(stream, AudioStream) or stream.codec_context is None:
-            return samples
-        start_s = float(int(chunk.pts[0]) * (video.time_base or 0))
-        if chunk.time_s[0] > 2:
-            container.seek(round((start_s - 2) * av.time_base))
-        resampler, layout, cursor = None, None, None
-        for packet in container.demux(stream):
-            with suppress(av.InvalidDataError):
-                for frame in packet.decode():
-                    # Broadcasts switch between stereo and surround at the breaks.
-                    if resampler is None or layout != (frame.layout.name, frame.rate):
-                        resampler = av.AudioResampler("fltp", "stereo", _RATE_HZ)
-                        layout = (frame.layout.name, frame.rate)
-                    at = (
-                        round((frame.time - start_s) * _RATE_HZ)
-                        if frame.time is not None
-                        else cursor or 0
-                    )
-                    # Timestamps are rounded, so follow them only across a real gap.
-                    if cursor is None or abs(at - cursor) > _RATE_HZ // 50:
-                        cursor = at
-                    for part in resampler.resample(frame):
-                        block = part.to_ndarray()[
-                            :, max(0, -cursor) : max(0, samples.shape[1] - cursor)
-                        ]
-                        samples[:, max(0, cursor) :][:, : block.shape[1]] = block
-                        cursor += part.samples
-                    if cursor >= samples.shape[1]:
-                        return samples
-    return samples
+class _Encoder:
+    """Writes one clip, frame by frame."""
+
+    def __init__(self, clip: Clip, target: Path, source: VideoStream, first: av.VideoFrame) -> None:
+        self._clip, self._out = clip, _new_mp4(target)
+        self._video = self._out.add_stream("libx264", source.guessed_rate or 30, options=X264)
+        self._video.width, self._video.height = first.width, first.height
+        codec = self._video.codec_context
+        codec.time_base, codec.thread_type = _TICK, "FRAME"
+        for name in ("colorspace", "color_primaries", "color_trc"):
+            setattr(codec, name, getattr(source.codec_context, name))
+        self._audio = self._out.add_stream("aac", RATE_HZ, {"aac_coder": "fast"}, layout="stereo")
+
+    def add(self, frame: av.VideoFrame, time_s: float) -> None:
+        frame.pts = round((time_s - self._clip.chunk.time_s[0]) * _TICK.denominator)
+        frame.time_base, frame.pict_type = _TICK, PictureType.NONE
+        self._out.mux(self._video.encode(frame))
+
+    def finish(self) -> None:
+        self._out.mux(self._video.encode(None))
+        chunk = self._clip.chunk
+        with open_video(chunk.path) as (container, video):
+            sound = read_sound(container, video, chunk, self._clip.end_s - chunk.time_s[0])
+        track = av.AudioFrame.from_ndarray(levelled(sound), format="fltp", layout="stereo")
+        track.rate, track.pts, track.time_base = RATE_HZ, 0, Fraction(1, RATE_HZ)
+        self._out.mux([*self._audio.encode(track), *self._audio.encode(None)])
+        self.close()
+
+    def close(self) -> None:
+        self._out.close()
 
 
-def cut_clip(chunk: Chunk, end_s: float, target: Path) -> None:
-    """Write a chunk, whose last frame ends at `end_s`, upright and with square pixels."""
-    length_s = end_s - float(chunk.time_s[0])
-    ticks = (
-        np.rint((np.append(chunk.time_s, end_s) - chunk.time_s[0]) * _TICK.denominator)
-        .astype(int)
-        .tolist()
-    )
-    sound = _sound(chunk, length_s)
-    with open_video(chunk.path) as (container, source), _new_mp4(target) as out:
-        video = out.add_stream("libx264", source.guessed_rate or 30, options=_X264)
-        video.codec_context.time_base, video.codec_context.thread_type = _TICK, "FRAME"
-        audio = out.add_stream("aac", _RATE_HZ, layout="stereo")
+def cut_clips(chunk: Chunk, clips: Sequence[tuple[Clip, Path]], paint: Painter | None) -> None:
+    """Write clips, upright and with square pixels, in one pass over a chunk that holds them all.
+
+    A clip of which no frame can be decoded is not written.
+    """
+    encoders: dict[Path, _Encoder] = {}
+    with open_video(chunk.path) as (container, source), ExitStack() as stack:
         width, height = display_size(source)
         shrink = min(1, _MAX_SIDE_PX / max(width, height))
         maker = PictureMaker((round(width * shrink / 2) * 2, round(height * shrink / 2) * 2))
         for place, decoded in decode_chunk(container, source, chunk):
-            frame = av.VideoFrame.from_ndarray(packed(maker.picture(decoded)), format="yuv420p")
-            if not video.codec_context.is_open:
-                video.width, video.height = frame.width, frame.height
-                for name in ("colorspace", "color_primaries", "color_trc"):
-                    setattr(video.codec_context, name, getattr(source.codec_context, name))
-            frame.pts, frame.time_base = ticks[place], _TICK
-            out.mux(video.encode(frame))
-        out.mux(video.encode(None))
-        track = av.AudioFrame.from_ndarray(sound, format="fltp", layout="stereo")
-        track.rate, track.pts, track.time_base = _RATE_HZ, 0, Fraction(1, _RATE_HZ)
-        out.mux([*audio.encode(track), *audio.encode(None)])
+            time_s, number = float(chunk.time_s[place]), chunk.first_frame + place
+            showing = {target: clip for clip, target in clips if number in clip.chunk.frames}
+            for target in encoders.keys() - showing.keys():
+                encoders.pop(target).finish()
+            if not showing:
+                continue
+            frame = maker.upright(decoded)
+            if paint:
+                paint(image := frame.to_ndarray(format="bgr24"), time_s)
+                painted = av.VideoFrame.from_ndarray(image, format="bgr24")
+                frame = painted.reformat(format="yuv420p", dst_colorspace=frame.colorspace)
+            for target, clip in showing.items():
+                if target not in encoders:
+                    encoders[target] = stack.enter_context(
+                        closing(_Encoder(clip, target, source, frame))
+                    )
+                encoders[target].add(frame, time_s)
+        for encoder in encoders.values():
+            encoder.finish()
 
 
-def join_clips(clips: list[Path], target: Path) -> None:
-    """Write clips that were cut from one video, one after another."""
+def join_clips(clips: Sequence[tuple[Path, str]], target: Path) -> None:
+    """Write clips that were cut from one video one after another, each as a titled chapter."""
     with _new_mp4(target) as out:
         streams: list[av.stream.Stream] = []
-        offset_s = Fraction(0)
-        for clip in clips:
+        # Whole sound frames, or the sound would slip a little further at every join.
+        starts = [0]
+        for clip, _ in clips:
             with open_video(clip) as (container, _):
                 streams = streams or [out.add_stream_from_template(s) for s in container.streams]
-                sound_frames = 0
-                for packet in container.demux():
-                    if packet.pts is None or packet.time_base is None:
-                        continue
-                    # The encoder's run-in, which only the reel's start has room for.
-                    if packet.pts < 0 and offset_s:
-                        continue
-                    sound_frames += packet.stream.type == "audio" and packet.pts >= 0
-                    packet.pts = packet.dts = packet.pts + round(offset_s / packet.time_base)
-                    packet.stream = streams[packet.stream.index]
-                    out.mux(packet)
-            # Whole sound frames, or the sound would slip a little further at every join.
-            offset_s += Fraction(sound_frames * _AAC_FRAME, _RATE_HZ)
+                starts.append(starts[-1] + _AAC_FRAME * (container.streams.audio[0].frames - 1))
+        tick = Fraction(1, RATE_HZ)
+        out.set_chapters(
+            [
+                {
+                    "id": n,
+                    "start": starts[n],
+                    "end": starts[n + 1],
+                    "time_base": tick,
+                    "metadata": {"title": title},
+                }
+                for n, (_, title) in enumerate(clips)
+            ]
+        )
+        for (clip, _), start in zip(clips, starts, strict=False):
+            with open_video(clip) as (container, _):
+                for packet in packets(container, *container.streams):
+                    assert packet.pts is not None and packet.time_base
+                    # The encoder's run-in is left out: only the reel's start has room for it.
+                    if packet.pts >= 0 or not start:
+                        packet.pts = packet.dts = packet.pts + round(
+                            start * tick / packet.time_base
+                        )
+                        packet.stream = streams[packet.stream.index]
+                        out.mux(packet)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice, tee
+from itertools import dropwhile, islice, tee
 
 import av
 import numpy as np
@@ -11,7 +11,7 @@ from av.container import InputContainer
 from av.video.frame import PictureType
 from av.video.stream import VideoStream
 
-from videoproc.media.container import display_size, open_video
+from videoproc.media.container import display_size, open_video, packets
 from videoproc.media.pictures import PictureMaker, picture_size
 from videoproc.records.video import Chunk, Frame
 
@@ -20,32 +20,28 @@ _CODECS_WITH_VECTORS = {"h264", "mpeg2video", "mpeg4"}
 
 def _packets(container: InputContainer, stream: VideoStream, chunk: Chunk) -> Iterator[av.Packet]:
     """Yield the packets from the chunk's keyframe on."""
-    if chunk.seek_ts is not None:
-        container.seek(chunk.seek_ts, stream=stream)
-    started = False
-    with suppress(av.InvalidDataError):
-        for packet in container.demux(stream):
-            if packet.pts is None:
-                packet.pts = packet.dts
-            if packet.pts is not None and packet.size:
-                started = started or (packet.is_keyframe and packet.pts >= chunk.key_pts)
-                if started:
-                    yield packet
+    if chunk.seek is not None:
+        with suppress(av.FFmpegError):  # in a damaged file, reading on may still get there
+            container.seek(chunk.seek, stream=stream, unsupported_byte_offset=bool(chunk.joins))
+    return dropwhile(
+        lambda packet: not packet.is_keyframe or (packet.pts or 0) < chunk.key_pts,
+        packets(container, stream, joins=chunk.joins),
+    )
 
 
-def _decoded(stream: VideoStream, packets: Iterable[av.Packet]) -> Iterator[av.VideoFrame]:
+def _decoded(stream: VideoStream, given: Iterable[av.Packet]) -> Iterator[av.VideoFrame]:
     """Decode packets to the last frame. A damaged one is skipped, and missed by the caller."""
-    for packet in packets:
-        with suppress(av.InvalidDataError):
+    for packet in given:
+        with suppress(av.FFmpegError):
             yield from stream.codec_context.decode(packet)
-    with suppress(av.InvalidDataError):
+    with suppress(av.FFmpegError):
         yield from stream.codec_context.decode(None)
 
 
-def _decoded_in_turn(stream: VideoStream, packets: Iterable[av.Packet]) -> Iterator[av.VideoFrame]:
+def _decoded_in_turn(stream: VideoStream, given: Iterable[av.Packet]) -> Iterator[av.VideoFrame]:
     """Decode packets that are stamped in the order stored, and restamp them in the order shown."""
-    packets, stamped = tee(packets)
-    for frame, packet in zip(_decoded(stream, packets), stamped, strict=False):
+    given, stamped = tee(given)
+    for frame, packet in zip(_decoded(stream, given), stamped, strict=False):
         frame.pts = packet.pts
         yield frame
 
@@ -54,13 +50,13 @@ def decode_chunk(
     container: InputContainer, stream: VideoStream, chunk: Chunk
 ) -> Iterator[tuple[int, av.VideoFrame]]:
     """Yield the chunk's frames as decoded, each with its place in the chunk."""
-    packets = _packets(container, stream, chunk)
-    if chunk.pts.tolist() == [chunk.key_pts]:
-        packets = islice(packets, 1)  # a lone keyframe: flushing gives it without decoding on
+    given = _packets(container, stream, chunk)
+    if chunk.pts[0] == chunk.pts[-1] == chunk.key_pts:
+        given = islice(given, 1)  # a lone keyframe: flushing gives it without decoding on
     previous = -1
     # AVI has no presentation times, and FFmpeg cannot work them out for H.264's B frames.
     in_turn = container.format.name == "avi" and stream.codec_context.name in ("h264", "hevc")
-    for frame in (_decoded_in_turn if in_turn else _decoded)(stream, packets):
+    for frame in (_decoded_in_turn if in_turn else _decoded)(stream, given):
         if frame.pts is None or frame.pts < chunk.pts[0]:
             continue
         place = int(np.searchsorted(chunk.pts, frame.pts))
@@ -83,10 +79,9 @@ def _picture_maker(stream: VideoStream) -> PictureMaker:
 
 def read_frames(chunk: Chunk, *, vectors: bool = False) -> Iterator[Frame]:
     """Yield a chunk's frames in order, leaving out those too damaged to decode."""
-    with open_video(chunk.path) as (container, stream):
+    # Smoothing the edges of blocks in B frames is a tenth of the decoding, and helps no model.
+    with open_video(chunk.path, skip_loop_filter="bidir") as (container, stream):
         vectors = vectors and stream.codec_context.name in _CODECS_WITH_VECTORS
-        # Smoothing the edges of blocks in B frames is a tenth of the decoding, and helps no model.
-        stream.codec_context.options = {"skip_loop_filter": "bidir"}
         if vectors:
             stream.codec_context.flags2 |= Flags2.export_mvs
         maker, expected = _picture_maker(stream), 0
@@ -111,4 +106,6 @@ def read_samples(chunks: list[Chunk], numbers: set[int]) -> Iterator[Frame]:
             for place, frame in decode_chunk(container, stream, chunk):
                 if chunk.first_frame + place in numbers:
                     time_s = float(chunk.time_s[place])
-                    yield Frame(chunk.first_frame + place, time_s, maker.picture(frame))
+                    yield Frame(
+                        chunk.first_frame + place, time_s, maker.picture(frame), frame.is_corrupt
+                    )

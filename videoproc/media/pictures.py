@@ -22,7 +22,7 @@ def picture_size(width: float, height: float) -> tuple[int, int]:
 
 def quarter_turns(frame: av.VideoFrame) -> int:
     """Return how often to turn a frame anticlockwise to make it upright."""
-    return round(frame.rotation / 90) % 4
+    return round(frame.rotation / 90) % 4 if abs(frame.rotation) <= 360 else 0
 
 
 def planes(frame: av.VideoFrame, turns: int = 0) -> Picture:
@@ -45,13 +45,21 @@ class PictureMaker:
         self._size, self._interpolation = size, interpolation
         self._scaler = VideoReformatter()
 
+    def _scaled(self, frame: av.VideoFrame) -> av.VideoFrame:
+        if (frame.width, frame.height) == self._size and frame.format.name == "yuv420p":
+            return frame
+        return self._scaler.reformat(
+            frame, *self._size, "yuv420p", interpolation=self._interpolation, threads=1
+        )
+
     def picture(self, frame: av.VideoFrame) -> Picture:
-        turns = quarter_turns(frame)
-        if (frame.width, frame.height) != self._size or frame.format.name != "yuv420p":
-            frame = self._scaler.reformat(
-                frame, *self._size, "yuv420p", interpolation=self._interpolation, threads=1
-            )
-        return planes(frame, turns)
+        return planes(self._scaled(frame), quarter_turns(frame))
+
+    def upright(self, frame: av.VideoFrame) -> av.VideoFrame:
+        """Return the picture as a frame that can be encoded."""
+        if quarter_turns(frame):
+            return av.VideoFrame.from_ndarray(packed(self.picture(frame)), format="yuv420p")
+        return self._scaled(frame)
 
     def vectors(self, frame: av.VideoFrame) -> PointPairs | None:
         """Return an even sample of a P frame's motion vectors, in the picture's pixels."""
@@ -59,6 +67,7 @@ class PictureMaker:
         if exported is None:
             return None
         table = exported.to_ndarray()
+        table = table[:: len(table) // (3 * _MAX_VECTORS) | 1]
         # One vector a macroblock, or busy regions, which are split finely, would outvote the rest.
         first = np.flatnonzero(
             ((table["dst_x"] - table["w"] // 2) % 16 == 0)

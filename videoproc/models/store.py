@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from videoproc.errors import UsageError
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 1
 SHIPPED = Path(__file__).parent / "shipped"
-NAMES = ("view", "pose", "shuttle", "hits", "strokes")
+NAMES = ("view", "pose", "shuttle", "board", "hits", "strokes", "ending")
 _PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 
 
@@ -69,14 +70,22 @@ class Models:
             raise UsageError(f"{path}: missing from the model folder")
         return path, path.stat().st_mtime_ns
 
-    def check(self) -> None:
-        """Refuse a folder that holds no model, or one that this release cannot use."""
-        own = [name for name in NAMES if (self.folder / f"{name}.json").exists()]
+    @staticmethod
+    def checked(folder: str | Path | None, device: str = "cpu") -> "Models":
+        """Return a user's models, unless there are none or this release cannot use one of them."""
+        if folder is None:
+            return Models(device=device)
+        models = Models(Path(folder).absolute(), device)
+        own = [name for name in NAMES if (models.folder / f"{name}.json").exists()]
         if not own:
-            raise UsageError(f"{self.folder}: holds no model ({', '.join(NAMES)})")
+            raise UsageError(f"{folder}: holds no model ({', '.join(NAMES)})")
         for name in own:
-            if self.description(name)["kind"] == "onnx":
-                _session(*self._file(name, ".onnx"), "cpu")
+            if models.description(name)["kind"] == "onnx":
+                _session(*models._file(name, ".onnx"), "cpu")
+        return models
+
+    def stroke_types(self) -> tuple[str, ...]:
+        return tuple(self.description("strokes")["types"])
 
     def check_device(self) -> None:
         """Refuse a device that this machine cannot run networks on."""
@@ -114,6 +123,15 @@ class Network:
 
     def __call__(self, *inputs: NDArray) -> list[NDArray]:
         return self._session.run(None, dict(zip(self._inputs, inputs, strict=True)))
+
+
+def softmax(logits: NDArray) -> NDArray:
+    """Return beliefs along the last axis. SciPy's takes a tenth of a second to import."""
+    return np.exp(logits - np.logaddexp.reduce(logits, axis=-1, keepdims=True))
+
+
+def sigmoid(logits: NDArray) -> NDArray:
+    return np.exp(-np.logaddexp(0, -logits))
 
 
 def describe(folder: Path, name: str, kind: str, **facts: object) -> None:

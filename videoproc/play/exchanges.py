@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from videoproc.play.hits import LATE_CUT_S, MAX_FLIGHT_S
-from videoproc.play.strokes import Contact
+from videoproc.records.play import Contact, Passage
 from videoproc.records.results import SERVES
-from videoproc.records.tracks import PLAY_RATE_HZ, PlayTracks, Stretch
+from videoproc.records.tracks import PLAY_RATE_HZ
 
 _SERVE_PAUSE_S = 1.6
 _LONE_SERVE_BELIEF = 0.6
@@ -26,7 +26,7 @@ def serve_belief(contact: Contact) -> float:
 class Exchange:
     """Contacts with no pause between them."""
 
-    stretch: Stretch
+    passage: Passage
     contacts: list[Contact]
 
     @property
@@ -35,22 +35,22 @@ class Exchange:
 
     @property
     def doubles(self) -> bool:
-        return bool(self.stretch.paired[self.steps].mean() > _DOUBLES_SHARE)
+        return bool(self.passage.paired[self.steps].mean() > _DOUBLES_SHARE)
 
     @property
     def joined_late(self) -> bool:
         """Whether the court came on screen just before the first contact."""
-        tracks, first_s = self.stretch.tracks, self.contacts[0].time_s
-        before = tracks.on_screen[
-            (tracks.time_s > first_s - LATE_CUT_S) & (tracks.time_s <= first_s)
+        passage, first_s = self.passage, self.contacts[0].time_s
+        before = passage.on_screen[
+            (passage.time_s > first_s - LATE_CUT_S) & (passage.time_s <= first_s)
         ]
-        return bool(first_s - tracks.time_s[0] < LATE_CUT_S or not before.all())
+        return bool(first_s - passage.time_s[0] < LATE_CUT_S or not before.all())
 
     @property
     def steps(self) -> slice:
-        """Its part of the stretch, from the first contact until the shuttle must be down."""
+        """Its part of the passage, from the first contact until the shuttle must be down."""
         span_s = (self.contacts[0].time_s, self.contacts[-1].time_s + 1)
-        return slice(*np.searchsorted(self.stretch.tracks.time_s, span_s))
+        return slice(*np.searchsorted(self.passage.time_s, span_s))
 
 
 def _in_serving_places(contact: Contact) -> bool:
@@ -77,7 +77,7 @@ def _is_knock_up(contacts: list[Contact]) -> bool:
 def _is_rally(exchange: Exchange) -> bool:
     """Knocking the shuttle back takes one or two contacts, and neither is a proper serve."""
     count, first = len(exchange.contacts), exchange.contacts[0]
-    if exchange.stretch.players_seen[exchange.steps].mean() < 0.3:
+    if exchange.passage.players_seen[exchange.steps].mean() < 0.3:
         return False
     if exchange.served and (exchange.doubles or _in_serving_places(first)):
         return count > 1 or _opening_belief(first) > _LONE_SERVE_BELIEF
@@ -88,26 +88,26 @@ def _opening_belief(contact: Contact) -> float:
     return contact.belief * serve_belief(contact)
 
 
-def _starts_anew(tracks: PlayTracks, last: Contact, contact: Contact) -> bool:
-    between = slice(*np.searchsorted(tracks.time_s, (last.time_s, contact.time_s)))
+def _starts_anew(passage: Passage, last: Contact, contact: Contact) -> bool:
+    between = slice(*np.searchsorted(passage.time_s, (last.time_s, contact.time_s)))
     # The clock stops during an insert, since strokes made then are not seen.
-    pause_s = tracks.on_screen[between].sum() / PLAY_RATE_HZ
+    pause_s = passage.on_screen[between].sum() / PLAY_RATE_HZ
     if serve_belief(contact) > 0.5:
         return bool(contact.time_s - last.time_s > _SERVE_PAUSE_S)
     # If the shuttle flew all the while, a hit was missed.
-    flying = np.isfinite(tracks.shuttle[between, 0]).mean() > _FLYING_SHARE
+    flying = np.isfinite(passage.shuttle[between, 0]).mean() > _FLYING_SHARE
     return bool(pause_s > (_MISSED_HIT_PAUSE_S if flying else MAX_FLIGHT_S))
 
 
-def find_rallies(stretch: Stretch, contacts: list[Contact]) -> list[Exchange]:
-    """Group a stretch's contacts into rallies, leaving out those made between rallies."""
+def find_rallies(passage: Passage, contacts: list[Contact]) -> list[Exchange]:
+    """Group a passage's contacts into rallies, leaving out those made between rallies."""
     groups: list[list[Contact]] = []
     for contact in contacts:
-        if not groups or _starts_anew(stretch.tracks, groups[-1][-1], contact):
+        if not groups or _starts_anew(passage, groups[-1][-1], contact):
             groups.append([])
         elif len(groups[-1]) == 1 and _opening_belief(contact) > max(
             0.3, _opening_belief(groups[-1][0])
         ):
             groups[-1].clear()  # the server was only getting ready
         groups[-1].append(contact)
-    return [exchange for group in groups if _is_rally(exchange := Exchange(stretch, group))]
+    return [exchange for group in groups if _is_rally(exchange := Exchange(passage, group))]

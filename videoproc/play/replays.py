@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from videoproc.play.exchanges import Exchange
-from videoproc.records.tracks import PLAY_RATE_HZ, PlayTracks, Stretch
+from videoproc.records.play import Passage
+from videoproc.records.tracks import PLAY_RATE_HZ
 
 _MAX_DELAY_S = 120.0
 _MAX_RALLIES_BACK = 3
@@ -30,8 +31,8 @@ class Replay:
     rally_s: float  # a moment of that rally
 
 
-def _takes(tracks: PlayTracks) -> Iterator[slice]:
-    edges = np.flatnonzero(np.diff(tracks.on_screen, prepend=False, append=False))
+def _takes(passage: Passage) -> Iterator[slice]:
+    edges = np.flatnonzero(np.diff(passage.on_screen, prepend=False, append=False))
     for start, stop in edges.reshape(-1, 2):
         if _MIN_TAKE_S <= (stop - start) / PLAY_RATE_HZ <= _MAX_TAKE_S:
             yield slice(start, stop)
@@ -60,22 +61,22 @@ def _retraces(take_m: NDArray, rally_m: NDArray) -> bool:
     return False
 
 
-def find_replays(stretches: list[Stretch], rallies: list[Exchange]) -> list[Replay]:
+def find_replays(passages: list[Passage], rallies: list[Exchange]) -> list[Replay]:
     """Return the takes that repeat one of the few rallies before them."""
     replays: list[Replay] = []
     began_s = np.array([rally.contacts[0].time_s for rally in rallies])
     live = np.ones(len(rallies), bool)
-    for tracks in (stretch.tracks for stretch in stretches):
-        for take in _takes(tracks):
-            start_s, end_s = tracks.time_s[[take.start, take.stop - 1]].tolist()
-            take_m = tracks.ground_m(take)
+    for passage in passages:
+        for take in _takes(passage):
+            start_s, end_s = passage.time_s[[take.start, take.stop - 1]].tolist()
+            take_m = passage.ground_m[take]
             for place in np.flatnonzero(live & (began_s < start_s))[::-1][:_MAX_RALLIES_BACK]:
                 rally = rallies[place]
-                original, steps = rally.stretch.tracks, rally.steps
+                original, steps = rally.passage, rally.steps
                 stop = min(
                     steps.stop + _MARGIN_STEPS, int(np.searchsorted(original.time_s, start_s))
                 )
-                rally_m = original.ground_m(slice(max(0, steps.start - _MARGIN_STEPS), stop))
+                rally_m = original.ground_m[max(0, steps.start - _MARGIN_STEPS) : stop]
                 if start_s - rally.contacts[-1].time_s < _MAX_DELAY_S and _retraces(
                     take_m, rally_m
                 ):

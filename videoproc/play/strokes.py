@@ -1,43 +1,24 @@
 """Finding the hits of a stretch and naming each one's stroke."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import NDArray
 
-from videoproc.models.store import Models
+from videoproc.models.store import Models, sigmoid, softmax
+from videoproc.play.ballistics import contact_m
 from videoproc.play.clips import stroke_clips
 from videoproc.play.features import track_features
 from videoproc.play.hits import Hit, find_hits, replies
+from videoproc.records.play import Contact, Passage
 from videoproc.records.results import SERVES
-from videoproc.records.tracks import PlayTracks
+from videoproc.records.tracks import PlayTracks, Stretch, fill_gaps
 
 _PAD_STEPS = 24
+_MAX_UNSEEN_S = 0.4
 _CLIPS_A_BATCH = 64
 # The networks see the neighbouring strokes too, so the rule of what follows what counts for less.
 _FOLLOWS_WEIGHT = 0.6
 # Brings confidence down to how often held-out training clips were right.
 _TEMPERATURE = 1.15
-
-
-@dataclass(frozen=True, slots=True)
-class Contact:
-    """A hit, and what the networks make of it."""
-
-    time_s: float
-    side: int
-    belief: float
-    type_beliefs: NDArray[np.float64]  # in the order of STROKE_TYPES
-    backhand_belief: float
-    ground_m: NDArray[np.float64]  # (sides, xy) where the players stand
-
-
-def _sigmoid(logits: NDArray) -> NDArray:
-    return np.exp(-np.logaddexp(0, -logits))
-
-
-def _softmax(logits: NDArray) -> NDArray:
-    return np.exp(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True))
 
 
 def _in_sequence(
@@ -63,8 +44,8 @@ class Reading:
         hit_logits, self.type_logits = (
             np.mean(out, axis=0)[_PAD_STEPS:-_PAD_STEPS] for out in zip(*looks, strict=True)
         )
-        serves = _softmax(self.type_logits)[:, : len(SERVES)].sum(axis=1)
-        self.hits = find_hits(_sigmoid(hit_logits), serves, tracks.on_screen)
+        serves = softmax(self.type_logits)[:, : len(SERVES)].sum(axis=1)
+        self.hits = find_hits(sigmoid(hit_logits), serves, tracks.on_screen)
 
     def stroke_logits(self, hits: list[Hit]) -> list[NDArray]:
         """Return the stroke network's outputs: fused, backhand, the 3D-CNN's and the 2D-CNN's."""
@@ -87,17 +68,37 @@ class Reading:
         steps = [hit.step for hit in hits]
         follows = _FOLLOWS_WEIGHT * np.array(self._models.description("strokes")["follows"])
         logits = _in_sequence((fused + self.type_logits[steps]) / 2, replies(hits), follows)
-        types = _softmax(logits / _TEMPERATURE)
-        time_s, ground_m = self._tracks.time_s[steps].tolist(), self._tracks.ground_m()[steps]
+        types = softmax(logits / _TEMPERATURE)
+        tracks, sides = self._tracks, [hit.side for hit in hits]
+        ground_m = tracks.ground_m()[steps]
+        shuttle = fill_gaps(tracks.time_s[steps], tracks.time_s, tracks.shuttle, _MAX_UNSEEN_S)
+        struck_m = contact_m(tracks.floor, shuttle, ground_m[np.arange(len(hits)), sides])
         return [
             Contact(
-                time_s[n], hit.side, hit.belief, types[n], float(_sigmoid(backhand[n])), ground_m[n]
+                float(tracks.time_s[hit.step]),
+                hit.side,
+                hit.belief,
+                types[n],
+                float(sigmoid(backhand[n])),
+                ground_m[n],
+                struck_m[n],
             )
             for n, hit in enumerate(hits)
         ]
 
 
-def find_contacts(tracks: PlayTracks, models: Models) -> list[Contact]:
-    """Return the racket contacts in one stretch of play, in time order."""
+def read_stretch(stretch: Stretch, models: Models) -> Passage:
+    """Find the racket contacts in one stretch of play, and keep what rallies are made from."""
+    tracks = stretch.tracks
     reading = Reading(tracks, models)
-    return reading.contacts(reading.hits)
+    return Passage(
+        tracks.time_s,
+        tracks.on_screen,
+        tracks.shuttle,
+        tracks.ground_m(),
+        tracks.floor,
+        stretch.paired,
+        stretch.players_seen,
+        stretch.looks,
+        reading.contacts(reading.hits),
+    )

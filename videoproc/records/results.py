@@ -1,6 +1,6 @@
 """What an analysis found. The fields are the columns of the tables; None means unknown."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 STROKE_TYPES = (
     "short_serve",
@@ -15,6 +15,7 @@ STROKE_TYPES = (
     "push",
 )
 SERVES = STROKE_TYPES[:2]
+END_REASONS = ("winner", "out", "net")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -41,6 +42,11 @@ class Stroke:
     direction: str | None = None
     speed_kmh: float | None = None
     outcome: str | None = None
+    contact_x_m: float | None = None
+    contact_y_m: float | None = None
+    contact_height_m: float | None = None
+    clip: str | None = None
+    corrected: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -53,7 +59,7 @@ class Rally:
     start_s: float
     end_s: float
     strokes: int
-    sequence: str
+    sequence: str | None = None
     format: str
     server_side: str | None = None
     server: str | None = None
@@ -70,6 +76,13 @@ class Rally:
     highlight_reason: str | None = None
     clip: str | None = None
     review: str | None = None
+    pressure: str | None = None
+    near_run_m: float | None = None
+    far_run_m: float | None = None
+    crowd_db: float | None = None
+    keyframe: str | None = None
+    clip_start_s: float | None = None
+    corrected: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -103,6 +116,11 @@ class Video:
     duration_s: float | None = None
     rallies: int | None = None
     strokes: int | None = None
+    player_a: str | None = None
+    player_b: str | None = None
+
+    def noting(self, note: str) -> "Video":
+        return replace(self, message="; ".join(filter(None, [self.message, note])))
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,6 +131,15 @@ class Analysis:
     rallies: tuple[Rally, ...] = ()
     strokes: tuple[Stroke, ...] = ()
     shots: tuple[Shot, ...] = ()
+
+    def by_rally(self) -> list[tuple[Rally, list[Stroke]]]:
+        """Return each rally with its strokes."""
+        strokes: dict[tuple[str, int], list[Stroke]] = {
+            (r.video, r.rally): [] for r in self.rallies
+        }
+        for stroke in self.strokes:
+            strokes.get((stroke.video, stroke.rally), []).append(stroke)
+        return [(rally, strokes[rally.video, rally.rally]) for rally in self.rallies]
 
     @staticmethod
     def join(parts: "list[Analysis]") -> "Analysis":

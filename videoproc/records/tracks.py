@@ -15,6 +15,10 @@ SIDES = ("far", "near")
 FAR, NEAR = 0, 1
 PLAY_RATE_HZ = 30
 SPOTS_KEPT = 4
+# A scoreboard's rows 0 to 2 are its columns from the right, each as (top, bottom). Row 3 is the
+# number of columns to the left of the points, and the row that is marked as serving.
+NO_BOARD = np.full((4, 2), -1, np.int8)
+NO_KIT = np.full((2, 2, 3), np.nan, np.float32)  # (sides, [shirt, shorts], YUV)
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +30,7 @@ class Sample:
     view: str
     court: Court | None
     colours: NDArray[np.float32]
+    damaged: bool
 
 
 def _columns(rows: list[tuple], kinds: list) -> list[NDArray]:
@@ -84,14 +89,33 @@ class Sightings(FrameRows):
     homography: NDArray[np.float32]  # (frames, 3, 3) metres to pixels
     spots: NDArray[np.float32]  # (frames, kept, [x, y, logit]) that may be the shuttle
     joints_px: NDArray[np.float32]  # (frames, sides, 2 players, joints, xy); NaN where not seen
+    kit: NDArray[np.float32]  # (frames, *NO_KIT.shape)
+    board: NDArray[np.int8]  # (frames, *NO_BOARD.shape)
 
     @classmethod
     def of(cls, rows: list[tuple]) -> Self:
-        """Return rows of (frame, time_s, homography, spots, joints_px) as arrays."""
-        shapes = [(3, 3), (SPOTS_KEPT, 3), (2, 2, len(JOINTS), 2)]
-        return cls(
-            *_columns(rows, [np.int64, np.float64, *((np.float32, shape) for shape in shapes)])
-        )
+        """Return rows of (frame, time_s, homography, spots, joints_px, kit, board) as arrays."""
+        shapes = [(3, 3), (SPOTS_KEPT, 3), (2, 2, len(JOINTS), 2), NO_KIT.shape]
+        kinds = [np.int64, np.float64, *((np.float32, shape) for shape in shapes)]
+        return cls(*_columns(rows, [*kinds, (np.int8, NO_BOARD.shape)]))
+
+
+@dataclass(frozen=True, slots=True)
+class Looks(FrameRows):
+    """The few sightings in which the kit or the scoreboard was looked at."""
+
+    kit: NDArray[np.float32]
+    board: NDArray[np.int8]
+
+
+@dataclass(frozen=True, slots=True)
+class PictureTracks(FrameRows):
+    """The shuttle's path and whole skeletons in each tracked frame, in the picture's pixels."""
+
+    homography: NDArray[np.float32]
+    shuttle_px: NDArray[np.float32]  # (frames, xy)
+    joints_px: NDArray[np.float64]  # (frames, sides, 2 players, joints, xy)
+    posed: NDArray[np.bool_]  # (frames, sides, 2 players, joints) seen here, and not filled in
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,6 +150,7 @@ class Stretch:
     tracks: PlayTracks
     paired: NDArray[np.bool_]  # (steps,) there are two players at each end
     players_seen: NDArray[np.bool_]  # (steps,) there is someone at each end
+    looks: Looks
 
 
 # An ankle is this far above the floor, which from a low camera is far behind the shoe.

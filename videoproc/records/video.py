@@ -12,8 +12,10 @@ from numpy.typing import NDArray
 PICTURE_SIDE_PX = 1280
 
 _MIN_CHUNK_S, _CHUNK_S = 3.0, 20.0
-_MAX_CHUNK_S = 600.0
 _OVERLAP_S = 0.45
+
+# Of recordings put end to end: each one's first byte, and the seconds to add to its timestamps.
+Joins = tuple[tuple[int, float], ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,11 +52,12 @@ class Chunk:
     """Consecutive frames, and the keyframe from which they can be decoded."""
 
     path: Path
-    seek_ts: int | None  # None for the file's first keyframe
+    seek: int | None  # a timestamp, or a byte if there are joins; None for the first keyframe
     key_pts: int
     first_frame: int
     pts: NDArray[np.int64]  # (frames,)
     time_s: NDArray[np.float64]  # (frames,)
+    joins: Joins
 
     @property
     def frames(self) -> range:
@@ -69,9 +72,19 @@ class VideoIndex:
     pts: NDArray[np.int64]  # (frames,) in display order
     time_s: NDArray[np.float64]  # (frames + 1,) ends with the time at which the video ends
     key_pts: NDArray[np.int64]  # (GOPs,)
-    key_seek_ts: NDArray[np.int64]  # (GOPs,)
+    key_seek: NDArray[np.int64]  # (GOPs,) see `Chunk.seek`
     key_frame: NDArray[np.int64]  # (GOPs,) the first frame shown of each GOP
     cut_short_s: float  # how much earlier the file ends than its header says
+    damaged: tuple[int, ...] = ()  # the frames whose packets are plainly broken
+    joins: Joins = ()
+    size: tuple[float, float] = (0, 0)  # in square pixels, before any rotation
+    browser_start_s: float | None = None  # the first picture's time, if browsers play the file
+
+    @property
+    def rate_hz(self) -> float:
+        """The usual number of frames a second, whatever gaps there are."""
+        lengths_s = np.diff(self.time_s)
+        return float(1 / lengths_s[lengths_s < 1.6 * np.median(lengths_s)].mean())
 
     @property
     def frame_count(self) -> int:
@@ -98,35 +111,42 @@ class VideoIndex:
         gop = int(np.searchsorted(self.key_frame, start, side="right")) - 1
         return Chunk(
             path=self.path,
-            seek_ts=int(self.key_seek_ts[gop]) if gop else None,
+            seek=int(self.key_seek[gop]) if gop else None,
             key_pts=int(self.key_pts[gop]),
             first_frame=int(start),
             pts=self.pts[start:stop],
             time_s=self.time_s[start:stop],
+            joins=self.joins,
         )
 
     def split(self, start: int, stop: int) -> list[Chunk]:
         """Return frames `start` to `stop - 1` in chunks that each overlap the next a little.
 
-        Chunks begin at keyframes, unless a GOP is so long that it would keep one worker busy alone.
+        All but the first begin at keyframes, so a long GOP is decoded once.
         """
         # A short video still gives two workers something each.
         bounds, length_s = [start], min(_CHUNK_S, max(_MIN_CHUNK_S, 0.45 * self.duration_s))
         while self.time_s[stop] - (begun_s := self.time_s[bounds[-1]]) > 1.3 * length_s:
             gop = np.searchsorted(self.key_frame, self.frame_at(begun_s + length_s))
-            bound = min(
-                [*self.key_frame[gop : gop + 1].tolist(), self.frame_at(begun_s + _MAX_CHUNK_S) + 1]
-            )
-            if (bound := max(bound, bounds[-1] + 1)) >= stop:
+            gop = max(gop, np.searchsorted(self.key_frame, bounds[-1], side="right"))
+            if gop == len(self.key_frame) or self.key_frame[gop] >= stop:
                 break
-            bounds.append(bound)
+            bounds.append(int(self.key_frame[gop]))
         return [
             self.chunk(first, max(self.frame_at(self.time_s[last] + _OVERLAP_S) + 1, last + 2))
             for first, last in pairwise([*bounds, stop])
         ]
 
-    def chunks_holding(self, frames: list[int]) -> list[Chunk]:
-        """Return the least that must be decoded to see some frames: a chunk for each GOP."""
+    def batches(self, frames: list[int], size: int) -> list[tuple[list[Chunk], list[int]]]:
+        """Share frames out, about `size` at a time, with the least that must be decoded for them.
+
+        A GOP is never shared out, or each batch would decode it from its start.
+        """
+        batches: list[tuple[list[Chunk], list[int]]] = []
         by_gop = groupby(sorted(frames), lambda f: np.searchsorted(self.key_frame, f, side="right"))
-        groups = [list(group) for _, group in by_gop]
-        return [self.chunk(group[0], group[-1] + 1) for group in groups]
+        for group in (list(own) for _, own in by_gop):
+            if not batches or len(batches[-1][1]) >= size:
+                batches.append(([], []))
+            batches[-1][0].append(self.chunk(group[0], group[-1] + 1))
+            batches[-1][1].extend(group)
+        return batches

@@ -1,59 +1,124 @@
-"""Putting files into the output folder without ever leaving one half written."""
+"""Putting files into the output folder: never half written, and never over a user's work."""
 
+import hashlib
 import json
+import logging
+import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
+from typing import Any
 
-from videoproc.errors import UsageError
-
-FORMAT_VERSION = 1
-MARKER = "videoproc.json"
-WRITTEN = ".written.json"  # in each video's folder, from before its first clip
+WRITTEN = ".written"  # in each video's folder, from before its first clip
+_PARTIAL = ".videoproc-partial"
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a place to write, which takes the place of `path` only once it is complete."""
+def _temporary(path: Path) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    partial = path.with_name(f".{uuid.uuid4().hex}{_PARTIAL}")
     try:
         yield partial
-        partial.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
         partial.unlink(missing_ok=True)
 
 
 def write_bytes(path: Path, content: bytes) -> None:
-    with replacing(path) as partial:
+    """Write a file whole or not at all."""
+    with _temporary(path) as partial:
         partial.write_bytes(content)
+        partial.replace(path)
 
 
-def mark_output(out: Path) -> None:
-    """Mark a folder as ours, with the version of the tables' format."""
-    tables = [out / name for name in ("strokes.csv", "rallies.csv", "videos.csv")]
-    if not (out / MARKER).exists() and (table := next(filter(Path.exists, tables), None)):
-        raise UsageError(f"{table}: videoproc did not write this, and would replace it")
-    write_bytes(out / MARKER, json.dumps({"format_version": FORMAT_VERSION}).encode())
+def drop_partials(folder: Path, pattern: str = "**/*") -> None:
+    """Remove what a run that was killed had begun to write."""
+    for path in folder.glob(pattern + _PARTIAL):
+        path.unlink(missing_ok=True)
 
 
-def stamp(path: Path, *, strict: bool = False) -> str | None:
-    """Return a text that changes when a file does; if `strict`, even if its date is put back."""
+def digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def stamp(path: Path) -> tuple[int, ...] | None:
+    """Return numbers that change when a file does, even if its date is put back."""
     if not path.is_file():
         return None
     status = path.stat()
-    return (
-        f"{status.st_size} {status.st_mtime_ns}" + f" {status.st_ctime_ns} {status.st_ino}" * strict
-    )
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
 
 
-def drop_stale(folder: Path, kind: str, current: list[Path]) -> None:
-    """Remove files of one kind that an earlier run wrote and this one did not, unless edited."""
-    record = folder / WRITTEN
-    written = json.loads(record.read_bytes()) if record.exists() else {}
-    stamps = {path.relative_to(folder).as_posix(): stamp(path) for path in current}
-    for name, was in written.get(kind, {}).items():
-        if name not in stamps and was and stamp(folder / name) == was:
-            (folder / name).unlink()
-    write_bytes(record, json.dumps(written | {kind: stamps}).encode())
+def _noted(note: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(note.read_bytes()))
+    except (FileNotFoundError, ValueError, TypeError):
+        return {}
+
+
+@dataclass(frozen=True, slots=True)
+class Folder:
+    """A folder in which a note of each file that we write tells it from a user's own or edited one.
+
+    A note is written before its file, and holds the old digest beside the new, so that a kill
+    between the two leaves either file known as ours.
+    """
+
+    path: Path
+    notes: str = WRITTEN
+
+    def _note(self, name: str) -> Path:
+        return self.path / self.notes / hashlib.sha256(os.fsencode(name)).hexdigest()[:24]
+
+    def holds(self, name: str, source: str) -> bool:
+        """Say whether a file was made from this source. It may have been edited since."""
+        noted, path = _noted(self._note(name)), self.path / name
+        return noted.get("source") == source and path.is_file() and digest(path) != noted["old"]
+
+    @contextmanager
+    def placing(self, name: str, source: str | None = None) -> Iterator[Path]:
+        """Yield a place to write a file, which then takes its name, if anything was written."""
+        path, note = self.path / name, self._note(name)
+        note.parent.mkdir(parents=True, exist_ok=True)
+        with _temporary(path) as partial:
+            yield partial
+            if not partial.exists():
+                return
+            noted, new, old = _noted(note), digest(partial), digest(path) if path.exists() else None
+            if old and old not in (new, noted.get("new"), noted.get("old")):
+                if noted.get("new") == new:
+                    return  # it was edited, and we have nothing new to say
+                self._set_aside(path)
+                old = None
+            facts = {"name": name, "source": source, "new": new, "old": None if old == new else old}
+            write_bytes(note, json.dumps(facts).encode())
+            if old != new:
+                partial.replace(path)
+
+    @staticmethod
+    def _set_aside(path: Path) -> None:
+        names = (path.with_stem(f"{path.stem}.edited{n if n > 1 else ''}") for n in count(1))
+        kept = path.rename(next(name for name in names if not name.exists()))
+        logging.getLogger("videoproc").warning(
+            "%a is not as videoproc left it, and is kept as %a", str(path), kept.name
+        )
+
+    def put(self, name: str, content: bytes) -> None:
+        with self.placing(name) as partial:
+            partial.write_bytes(content)
+
+    def keep_only(self, names: Collection[str], prefix: str = "") -> None:
+        """Remove the other files that we wrote, of those with a prefix, unless they were edited."""
+        for note in {*(self.path / self.notes).glob("[!.]*")} - {*map(self._note, names)}:
+            noted = _noted(note)
+            if (name := noted.get("name", "")).startswith(prefix):
+                path = self.path / name
+                inside = path.resolve().is_relative_to(self.path.resolve())
+                if inside and path.is_file() and digest(path) in (noted["new"], noted["old"]):
+                    path.unlink()
+                note.unlink()

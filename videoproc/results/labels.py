@@ -38,22 +38,16 @@ def _label(row: Row) -> Label:
     return Label(row["rally"], row.seconds("time_s"), word(row["side"]), types, backhand)
 
 
-def _video(row: Row) -> str:
-    if not row["video"]:
-        raise row.error("video", "given")
-    return row["video"].removeprefix("'").replace("\\", "/")
-
-
 def read_labels(folder: Path) -> dict[str, LabelledVideo]:
     """Return each labelled video by name, with its strokes in time order."""
     videos = {}
     if (folder / "clips.csv").exists():
         for row in read_table(folder / "clips.csv", ["video"]):
             if not row["has_strokes"] or row.flag("has_strokes"):
-                videos[_video(row)] = LabelledVideo(word(row["split"]), row["group"])
+                videos[row.video()] = LabelledVideo(word(row["split"]), row["group"])
     for row in read_table(folder / "strokes.csv", ["video", "time_s", "side"]):
         if not row["observed"] or row.flag("observed"):
-            videos.setdefault(_video(row), LabelledVideo()).strokes.append(_label(row))
+            videos.setdefault(row.video(), LabelledVideo()).strokes.append(_label(row))
     for video in videos.values():
         video.strokes.sort(key=lambda label: label.time_s)
     return videos

@@ -1,15 +1,18 @@
 """Our CSV tables, written and read back."""
 
 import csv
-import json
+import io
 from collections.abc import Iterable
-from dataclasses import MISSING, fields
+from dataclasses import MISSING, Field, fields
+from itertools import chain
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
 from videoproc.errors import UsageError
 from videoproc.records.results import Analysis, Rally, Shot, Stroke, Video
-from videoproc.results.files import FORMAT_VERSION, MARKER, replacing
+from videoproc.results.files import Folder
+from videoproc.results.root import read_marker
 from videoproc.results.typed import Row, read_table
 
 Record = TypeVar("Record", Stroke, Rally, Shot, Video)
@@ -25,27 +28,26 @@ def _cell(value: object) -> object:
     return int(value) if isinstance(value, bool) else value
 
 
-def write_table(folder: Path, kind: type[Record], records: Iterable[Record]) -> None:
-    """Write records as their table in a folder."""
+def as_csv(columns: Iterable[str], rows: Iterable[Iterable[object]], bom: bool = True) -> bytes:
+    """Return a table. Without the byte order mark, Excel takes UTF-8 for the local code page."""
+    writer = csv.writer(text := io.StringIO())
+    writer.writerows(map(_cell, row) for row in chain([columns], rows))
+    return text.getvalue().encode("utf-8-sig" if bom else "utf-8", "backslashreplace")
+
+
+def write_table(folder: Folder, kind: type[Record], records: Iterable[Record]) -> str:
+    """Write records as their table in a folder, and return its name."""
     columns = [field.name for field in fields(kind)]
-    # Without the byte order mark Excel takes UTF-8 for the local code page.
-    with (
-        replacing(folder / _FILES[kind]) as partial,
-        partial.open("w", encoding="utf-8-sig", errors="backslashreplace", newline="") as table,
-    ):
-        writer = csv.writer(table)
-        writer.writerow(columns)
-        writer.writerows(
-            [_cell(getattr(record, column)) for column in columns] for record in records
-        )
+    folder.put(_FILES[kind], as_csv(columns, map(attrgetter(*columns), records)))
+    return _FILES[kind]
 
 
-def _value(row: Row, column: str, annotation: Any) -> Any:
-    kind, *optional = get_args(annotation) or (annotation,)
+def _value(row: Row, field: Field) -> Any:
+    column, (kind, *_) = field.name, get_args(field.type) or (field.type,)
     if not row[column]:
-        if not optional:
+        if field.default is MISSING:
             raise row.error(column, "given")
-        return None
+        return field.default
     if kind is str:
         return row[column].removeprefix("'")
     return row.flag(column) if kind is bool else kind(row.number(column))
@@ -53,9 +55,7 @@ def _value(row: Row, column: str, annotation: Any) -> Any:
 
 def _read(folder: Path, kind: type[Record]) -> tuple[Record, ...]:
     rows = read_table(folder / _FILES[kind], [f.name for f in fields(kind) if f.default is MISSING])
-    return tuple(
-        kind(**{f.name: _value(row, f.name, f.type) for f in fields(kind)}) for row in rows
-    )
+    return tuple(kind(**{f.name: _value(row, f) for f in fields(kind)}) for row in rows)
 
 
 def load(out: str | Path) -> Analysis:
@@ -66,9 +66,7 @@ def load(out: str | Path) -> Analysis:
     out = Path(out)
     if not (out / _FILES[Video]).exists():
         raise UsageError(f"{out}: holds no analysis ({_FILES[Video]} is missing)")
-    marker = out / MARKER
-    if marker.exists() and json.loads(marker.read_bytes())["format_version"] > FORMAT_VERSION:
-        raise UsageError(f"{out}: written by a newer videoproc; upgrade to read it")
+    read_marker(out)
     videos = _read(out, Video)
     folders = [out / video.video for video in videos if video.status != "failed"]
     shots = [

@@ -1,6 +1,5 @@
 """A cheap first look at a video: which of its keyframes show a court, and where."""
 
-from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice, pairwise, product
@@ -41,17 +40,7 @@ def sample_frames(index: VideoIndex) -> list[int]:
 
 def plan_survey(index: VideoIndex) -> list[tuple[list[Chunk], list[int]]]:
     """Split the survey into tasks: each has frames to look at, and the chunks that hold them."""
-    frames = sample_frames(index)
-    tasks: list[tuple[list[Chunk], list[int]]] = []
-    # A GOP is never shared out, or each task would decode it from its start.
-    for chunk in index.chunks_holding(frames):
-        if not tasks or len(tasks[-1][1]) >= _SAMPLES_AT_ONCE:
-            tasks.append(([], []))
-        tasks[-1][0].append(chunk)
-        tasks[-1][1].extend(
-            frames[bisect_left(frames, chunk.frames.start) : bisect_left(frames, chunk.frames.stop)]
-        )
-    return tasks
+    return index.batches(sample_frames(index), _SAMPLES_AT_ONCE)
 
 
 def survey(frames: Iterator[Frame], models: Models) -> list[Sample]:
@@ -82,6 +71,7 @@ def _classified(frames: list[Frame], models: Models) -> list[Sample]:
                 "court" if court else view,
                 court,
                 colours(frame.picture),
+                frame.damaged,
             )
         )
 

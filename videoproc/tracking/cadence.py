@@ -26,7 +26,7 @@ class Cadence:
         since_s = frame.time_s - self._taken_s
         if since_s < _MIN_GAP_S:
             return False
-        rows = frame.picture.y[::4].copy()
+        rows = frame.picture.y[::8].copy()
         if self._rows is not None:
             changed = int(np.count_nonzero(cv2.absdiff(rows, self._rows) > _CHANGE))
             if changed < _REPEAT_SHARE * self._changed and since_s < _MAX_REPEAT_S:

@@ -12,16 +12,20 @@ from numpy.typing import NDArray
 from videoproc.media.frames import read_frames
 from videoproc.models.store import Models
 from videoproc.records.court import Court
-from videoproc.records.tracks import FrameChanges, Sample, Sightings
+from videoproc.records.skeleton import PELVIS
+from videoproc.records.tracks import NO_KIT, FrameChanges, Sample, Sightings
 from videoproc.records.video import Chunk, Frame, VideoIndex
 from videoproc.scenes.camera import STILL, Motion
 from videoproc.scenes.cuts import ChangeLog
 from videoproc.scenes.follow import CourtFollower
+from videoproc.scenes.scoreboard import BoardFollower
 from videoproc.tracking.cadence import Cadence
+from videoproc.tracking.kit import kit_colours
 from videoproc.tracking.players import PlayerFollower
 from videoproc.tracking.spots import FRAME_SPREAD, SpotScorer
 
 _GONE_S = 0.3
+_KIT_GAP_S = 0.35
 _MIN_WARP_PX = 0.6
 
 
@@ -114,15 +118,19 @@ def track_chunk(task: TrackTask, models: Models) -> tuple[FrameChanges, Sighting
     """Decode a chunk once, and return how its frames change and what its court views show."""
     log, scorer = ChangeLog(), SpotScorer(models.network("shuttle"))
     frames = _with_court(log.watch(read_frames(task.chunk, vectors=True)), task)
-    rows = []
+    rows, dressed_s = [], -np.inf
     for has_court, run in groupby(frames, lambda shown: shown.court is not None):
         if not has_court:
             continue
         players = PlayerFollower(models.network("pose"))
+        board = BoardFollower(models.network("board"))
         for before, now, after in _with_neighbours(run):
             assert now.court is not None
             lumas = (_aligned(before, now), now.frame.picture.y, _aligned(after, now))
-            spots = scorer.spots(lumas)
-            joints = players.joints_px(now.frame, now.court)
-            rows.append((now.frame.number, now.frame.time_s, now.court.homography, spots, joints))
+            frame, spots = now.frame, scorer.spots(lumas)
+            joints, kit = players.joints_px(frame, now.court), NO_KIT
+            if frame.time_s > dressed_s + _KIT_GAP_S and np.isfinite(joints[:, 0, PELVIS]).all():
+                kit, dressed_s = kit_colours(frame.picture, joints), frame.time_s
+            seen = (now.court.homography, spots, joints, kit, board.reading(frame))
+            rows.append((frame.number, frame.time_s, *seen))
     return log.changes(), Sightings.of(rows)

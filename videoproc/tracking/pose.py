@@ -26,9 +26,10 @@ def _peaks(logits: NDArray[np.float32], count: int) -> tuple[NDArray, NDArray]:
     stride, flat = columns + 2, padded.reshape(maps, -1)
     highest = cv2.dilate(padded.reshape(-1, stride), _NEIGHBOURS).reshape(maps, -1)
     heights = np.where(flat >= highest, flat, -99)[:, stride : -stride - 1]
-    best = np.argpartition(heights, -count, axis=1)[:, -count:]
-    is_peak = np.take_along_axis(heights, best, axis=1) > -12
-    best += stride
+    best, is_peak = np.empty((maps, count), np.intp), np.empty((maps, count), bool)
+    for place in range(count):  # for so few, quicker than a partial sort
+        top = np.arange(maps), heights.argmax(axis=1)
+        best[:, place], is_peak[:, place], heights[top] = top[1] + stride, heights[top] > -12, -100
     around = flat[
         np.arange(maps)[:, None], best + np.array([0, -1, 1, -stride, stride])[:, None, None]
     ]

@@ -33,9 +33,10 @@ def brightest_spots(
 
     `busy` remembers, from call to call, where that is always so, as in a ticker or a lit advert.
     """
-    before, now, after = lumas
+    # A shuttle is taller than two rows, so every other row is enough.
+    before, now, after = (luma[1::2] for luma in lumas)
     gain = cv2.subtract(now, cv2.max(before, after))
-    rows = gain.reshape(-1, _CELL_PX, gain.shape[1]).max(axis=1)
+    rows = cv2.max(gain[::2], gain[1::2])
     pooled = np.ascontiguousarray(cv2.dilate(rows, _POOL, anchor=(0, 0))[:, ::_CELL_PX])
     around = cv2.dilate(pooled, _APART)
     peaks = np.flatnonzero(pooled >= cv2.max(around, _MIN_BRIGHTENING))

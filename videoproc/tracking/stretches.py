@@ -11,6 +11,8 @@ from videoproc.records.court import project
 from videoproc.records.skeleton import LIMBS, PELVIS, WRISTS
 from videoproc.records.tracks import (
     PLAY_RATE_HZ,
+    Looks,
+    PictureTracks,
     PlayTracks,
     Sightings,
     Stretch,
@@ -24,8 +26,9 @@ from videoproc.tracking.flight import trace_flight
 MAX_INSERT_S = 3.0
 MAX_SHUTTLE_GAP_S = 0.062
 MAX_POSE_GAP_S = 1.0
-_MIN_STRETCH_S, _MAX_STRETCH_S = 0.7, 300.0
-_LULL_FRAMES = 120
+LULL_REACH_S = 40.0  # few rallies are twice as long
+_MIN_STRETCH_S = 0.7
+_LULL_STEPS = 14  # half seconds
 _MAX_FRAME_GAP_S = 0.3
 
 
@@ -62,37 +65,60 @@ def _stretch(seen: Sightings) -> Stretch:
     shuttle = fill_gaps(
         at_s, time_s, project(to_view, trace_flight(time_s, seen.spots)), MAX_SHUTTLE_GAP_S
     )
-    pairs = complete_skeletons(at_s, time_s, project(to_view[:, None, None, None], seen.joints_px))
+    posed = np.isfinite(seen.joints_px[..., PELVIS, 0]).any(axis=(1, 2))
+    posed[0] = True
+    joints = project(to_view[posed, None, None, None], seen.joints_px[posed])
+    pairs = complete_skeletons(at_s, time_s[posed], joints)
     pairs[~on_screen] = np.nan
     joints = np.stack([_player_in_play(pairs[:, side], shuttle) for side in range(2)], axis=1)
     present: Any = np.isfinite(pairs[..., PELVIS, 0])
     tracks = PlayTracks(
         at_s, on_screen, shuttle, joints, np.median(floor / floor[:, 2:, 2:], axis=0)
     )
-    return Stretch(tracks, present.all(axis=(1, 2)), present.any(axis=2).all(axis=1))
+    looked = np.isfinite(seen.kit).any(axis=(1, 2, 3)) | (seen.board[:, 0, 0] >= 0)
+    looks = Looks(seen.frame, seen.time_s, seen.kit, seen.board)[looked]
+    return Stretch(tracks, present.all(axis=(1, 2)), present.any(axis=2).all(axis=1), looks)
 
 
-def _bounded(seen: Sightings) -> Iterator[Sightings]:
-    """Cut a camera that never cuts where the shuttle moves least, so that memory stays small."""
-    while seen.time_s[-1] - seen.time_s[0] > _MAX_STRETCH_S:
-        first, stop = np.searchsorted(
-            seen.time_s - seen.time_s[0], np.array([0.5, 0.9]) * _MAX_STRETCH_S
-        )
-        best = seen.spots[first:stop, 0]
-        moved_px = np.minimum(np.abs(np.diff(best[:, 1])), 20) * (best[1:, 2] > 0)
-        cut = (
-            first
-            + _LULL_FRAMES // 2
-            + int(np.convolve(moved_px, np.ones(_LULL_FRAMES), "valid").argmin())
-        )
-        yield seen[:cut]
-        seen = seen[cut:]
-    yield seen
+def _lull_s(seen: Sightings, about_s: float) -> float:
+    """Return the middle of the few seconds near a time in which the shuttle moves least."""
+    if not np.isfinite(about_s):
+        return about_s
+    near = seen[np.abs(seen.time_s - about_s) < LULL_REACH_S]
+    best = near.spots[:, 0]
+    moved_px = np.minimum(np.abs(np.diff(best[:, 1])), 20) * (best[1:, 2] > 0)
+    edges_s = np.arange(about_s - LULL_REACH_S, about_s + LULL_REACH_S, 0.5)
+    busy = np.histogram(near.time_s[1:], edges_s, weights=moved_px)[0]
+    return float(
+        edges_s[np.convolve(busy, np.hanning(_LULL_STEPS), "valid").argmin() + _LULL_STEPS // 2]
+    )
+
+
+def _parts(sightings: Sightings) -> Iterator[Sightings]:
+    breaks = np.flatnonzero(np.diff(sightings.time_s) > MAX_INSERT_S) + 1
+    for first, stop in pairwise([0, *breaks, len(sightings)]):
+        if stop > first and np.ptp(sightings.time_s[first:stop]) >= _MIN_STRETCH_S:
+            yield sightings[first:stop]
+
+
+def between_lulls(sightings: Sightings, start_s: float, end_s: float) -> Sightings:
+    """Return a part of a camera that never cuts, from a lull near one time to one near another.
+
+    The sightings must reach `LULL_REACH_S` beyond both, so that neighbouring parts agree.
+    """
+    bounds_s = (_lull_s(sightings, start_s), _lull_s(sightings, end_s))
+    return sightings[slice(*np.searchsorted(sightings.time_s, bounds_s))]
 
 
 def find_stretches(sightings: Sightings) -> Iterator[Stretch]:
     """Yield each stretch of the court view, with the shuttle's path and the players solved."""
-    breaks = np.flatnonzero(np.diff(sightings.time_s) > MAX_INSERT_S) + 1
-    for first, stop in pairwise([0, *breaks, len(sightings)]):
-        if stop > first and np.ptp(sightings.time_s[first:stop]) >= _MIN_STRETCH_S:
-            yield from map(_stretch, _bounded(sightings[first:stop]))
+    return map(_stretch, _parts(sightings))
+
+
+def picture_tracks(sightings: Sightings) -> Iterator[PictureTracks]:
+    """Yield each stretch's tracks as they lie on its frames."""
+    for seen in _parts(sightings):
+        shuttle_px = trace_flight(even_times(seen.time_s), seen.spots)
+        joints_px = complete_skeletons(seen.time_s, seen.time_s, seen.joints_px)
+        posed = np.isfinite(seen.joints_px[..., 0])
+        yield PictureTracks(seen.frame, seen.time_s, seen.homography, shuttle_px, joints_px, posed)

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import uniform_filter1d
 
+from videoproc.play.ballistics import DRAG_LENGTH_M
 from videoproc.records.court import project
 from videoproc.records.results import STROKE_TYPES
 from videoproc.records.skeleton import WRISTS, feet
@@ -17,7 +18,6 @@ from videoproc.records.tracks import PLAY_RATE_HZ, PlayTracks, fill_gaps, unit_p
 from videoproc.training.track_data import LabelledTracks
 
 _GRAVITY = 9.8 / PLAY_RATE_HZ**2
-_DRAG_LENGTH_M = 4.6
 
 
 def _steady_ground_m(tracks: PlayTracks) -> NDArray:
@@ -26,17 +26,22 @@ def _steady_ground_m(tracks: PlayTracks) -> NDArray:
     return uniform_filter1d(ground, 15, axis=0, mode="nearest").clip((-4, -7), (4, 7))
 
 
-def reshot(rally: LabelledTracks, rng: np.random.Generator) -> LabelledTracks:
-    """Return the rally from a camera that is higher or lower, nearer or further, or off centre."""
-    tracks = rally.tracks
+def other_floor(floor: NDArray, rng: np.random.Generator) -> NDArray[np.float64]:
+    """Return the floor from a camera that is higher or lower, nearer or further, or off centre."""
     wide = 2.2 if rng.random() < 0.2 else 1
-    floor = tracks.floor.copy()
+    floor = floor.copy()
     floor[1, 1] = np.clip(floor[1, 1] * np.exp(rng.normal(-0.08, 0.17 * wide)), 0.13, 0.65)
     floor[2, 1] = np.clip(floor[2, 1] * np.exp(rng.normal(0.05, 0.2 * wide)), 0.012, 0.095)
     yaw = rng.normal(0, 0.015 if wide == 1 else 0.13)
     floor[:, :2] = floor[:, :2] @ np.array(
         [[np.cos(yaw), np.sin(yaw)], [-np.sin(yaw), np.cos(yaw)]]
     )
+    return floor
+
+
+def reshot(rally: LabelledTracks, rng: np.random.Generator) -> LabelledTracks:
+    """Return the rally from another camera."""
+    tracks, floor = rally.tracks, other_floor(rally.tracks.floor, rng)
 
     def moved(points: NDArray, ground_m: NDArray) -> NDArray:
         size = unit_per_m(floor, ground_m) / unit_per_m(tracks.floor, ground_m)
@@ -100,7 +105,7 @@ def _fall(
     path = np.full((steps, 2), np.nan)
     xy, speed, bounces = complex(*place), complex(*velocity), 0
     for step in range(steps):
-        speed = speed / (1 + 2 * abs(speed) / _DRAG_LENGTH_M) - 1j * _GRAVITY * 0.8
+        speed = speed / (1 + 2 * abs(speed) / DRAG_LENGTH_M) - 1j * _GRAVITY * 0.8
         xy += speed
         if xy.imag < floor_level and speed.imag < 0:
             bounces += 1

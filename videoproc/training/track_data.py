@@ -36,6 +36,8 @@ class LabelledTracks:
     labels: NDArray[np.void]  # of LABEL; several types may be right, and backhand may be NaN
     group: str
     complete: bool = True  # every hit is labelled
+    name: tuple[str, ...] = ()  # its game and rally in the match
+    court: Court | None = None
 
 
 def given_hits(rally: LabelledTracks, jitter: NDArray | int = 0) -> list[Hit]:
@@ -107,7 +109,14 @@ def load_rallies(data: Path, split: str) -> list[LabelledTracks]:
             )
             if len(labels) and np.isfinite(tracks.shuttle).any():
                 rallies.append(
-                    LabelledTracks(tracks, labels, match["match"], span["complete"] == "1")
+                    LabelledTracks(
+                        tracks,
+                        labels,
+                        match["match"],
+                        span["complete"] == "1",
+                        (span["game"], span["rally"]),
+                        court,
+                    )
                 )
     return rallies
 

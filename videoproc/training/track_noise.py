@@ -19,7 +19,7 @@ _JOINT_LOSS[ELBOWS], _JOINT_LOSS[WRISTS] = 0.08, 0.2
 _MAX_STEPS = 420
 
 
-def _bursts(
+def bursts(
     steps: int, rate: float | NDArray, length: float, rng: np.random.Generator
 ) -> NDArray[np.bool_]:
     """Return runs that start at `rate` a step and last about `length` steps."""
@@ -35,7 +35,7 @@ def _noisy_shuttle(tracks: PlayTracks, level: float, rng: np.random.Generator) -
         axis=(1, 2)
     )
     risk = 0.012 + 0.13 * (to_body < 0.3) + 0.1 * (speed > 0.6) + 0.15 * (speed < 0.02)
-    lost = _bursts(steps, level * risk, 2.5, rng) | _bursts(steps, level * 0.002, 14, rng)
+    lost = bursts(steps, level * risk, 2.5, rng) | bursts(steps, level * 0.002, 14, rng)
     if rng.random() < 0.4:  # a tighter frame
         lost |= shuttle[:, 1] > rng.uniform(3.3, 6.5)
     shuttle[lost] = np.nan
@@ -64,9 +64,9 @@ def _noisy_joints(tracks: PlayTracks, level: float, rng: np.random.Generator) ->
     )
     joints[rng.random(joints.shape[:3]) < level * _JOINT_LOSS] = np.nan
     for side in range(2):
-        swapped = _bursts(len(joints), 0.03 * level, 2, rng)
+        swapped = bursts(len(joints), 0.03 * level, 2, rng)
         joints[swapped, side] = joints[swapped, side][:, MIRRORED]
-        joints[_bursts(len(joints), 0.007 * level, 5, rng), side] = np.nan
+        joints[bursts(len(joints), 0.007 * level, 5, rng), side] = np.nan
     return complete_skeletons(tracks.time_s, tracks.time_s[posed], joints)
 
 

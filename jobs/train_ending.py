@@ -1,0 +1,51 @@
+"""Train the network that reads how a rally ends."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+import torch
+import typer
+
+from videoproc.models.store import SHIPPED
+from videoproc.play.endings import flight_features
+from videoproc.records.results import END_REASONS
+from videoproc.training.ending_data import FlightSimulator, jittered, real_endings
+from videoproc.training.ending_net import EndingNet, ending_loss
+from videoproc.training.fitting import export, fit
+from videoproc.training.track_data import load_rallies
+
+_SIMULATED, _REAL = 160, 12
+
+
+def main(
+    data: Path,
+    out: Path = SHIPPED,
+    work: Path = Path("work"),
+    steps: int = 4000,
+    hold_out: Annotated[str, typer.Option(help="Matches to leave out.")] = "",
+) -> None:
+    rallies = [r for r in load_rallies(data, "train") if r.group not in hold_out.split(",")]
+    real, types = real_endings(data, rallies)
+    simulator = FlightSimulator(rallies, real.end, types)
+    example = torch.from_numpy(flight_features(real.flights)[:2])
+    torch.manual_seed(0)
+    net = EndingNet(example.shape[2])
+
+    def loss(rng: np.random.Generator) -> torch.Tensor:
+        drawn = real[rng.integers(len(types), size=_REAL)]
+        batches = [simulator.draw(_SIMULATED, rng), jittered(drawn, rng)]
+        if rng.random() < 0.5:
+            batches = [
+                replace(b, flights=b.flights.mirrored(), landing_m=b.landing_m * (-1, 1))
+                for b in batches
+            ]
+        return ending_loss(net, batches)
+
+    fit(net, loss, steps, work / "ending.pt", rate=3e-3, decay=0.1)
+    export(net, [example], (0,), out, "ending", reasons=END_REASONS, steps=steps)
+
+
+if __name__ == "__main__":
+    typer.run(main)
