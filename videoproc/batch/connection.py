@@ -1,11 +1,13 @@
 """Starting a Dask cluster on this machine, or joining one that is running."""
 
+import gc
 import logging
 import os
 import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from unittest.mock import patch
@@ -69,9 +71,13 @@ def _main_hidden() -> Iterator[None]:
         sys.modules["__main__"] = main
 
 
-def _ignore_interrupts() -> None:
-    """Ctrl-C reaches the workers too, but the caller stops them, and without tracebacks."""
+def _prepare_worker() -> None:
+    # Ctrl-C reaches the workers too, but the caller stops them, and without tracebacks.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # All load these at once, or each would in its turn keep the others waiting.
+    for module in ("onnxruntime", "videoproc.batch.tasks"):
+        import_module(module)
+    gc.freeze()  # or the collector would walk every module, again and again and at exit
 
 
 @contextmanager
@@ -92,7 +98,7 @@ def local_cluster(workers: int) -> Iterator[Client]:
         ) as cluster,
         Client(cluster, set_as_default=False) as client,
     ):
-        client.register_worker_callbacks(_ignore_interrupts)
+        client.register_worker_callbacks(_prepare_worker)
         yield client
 
 

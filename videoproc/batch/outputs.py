@@ -9,7 +9,7 @@ from videoproc.batch.cutting import write_clips
 from videoproc.batch.job import Wishes
 from videoproc.batch.pipeline import VideoRun
 from videoproc.batch.tasks import picture_path
-from videoproc.batch.windows import Tracked, all_picture_tracks
+from videoproc.batch.windows import Tracked, Window, plan_windows
 from videoproc.play.corrections import correct
 from videoproc.play.highlights import Picks, rank_highlights
 from videoproc.play.scoresheet import fill_in
@@ -77,7 +77,7 @@ def _export_tracks(kind: str, story: Story, tracked: list[Tracked], folder: Fold
         names.append(f"exports/{name}")
         return folder.placing(names[-1])
 
-    exporter(kind)(story, all_picture_tracks(tracked), placing)
+    exporter(kind)(story, map(Window.sightings, plan_windows(tracked)), placing)
     return names
 
 

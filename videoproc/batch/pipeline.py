@@ -1,6 +1,6 @@
 """One video's way from its file to what it shows, as tasks on the cluster."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -19,10 +19,10 @@ from videoproc.results.files import digest, stamp
 from videoproc.scenes.damage import video_row
 from videoproc.scenes.shots import list_shots, watch_chunk
 from videoproc.scenes.survey import plan_survey
-from videoproc.tracking.chunk import plan_tracking
+from videoproc.tracking.plan import plan_tracking
 
 MIN_FRAME_RATE_HZ = 15
-_KEYFRAMES_A_TASK = 12
+_KEYFRAMES_A_TASK = 3
 
 
 def _content(path: Path) -> str:
@@ -53,34 +53,46 @@ class VideoRun:
             raise VideoError("none of its pictures can be decoded")
         return samples
 
-    def _chunks(self, index: VideoIndex, content: str, samples: list[Sample]) -> list[Tracked]:
+    def _chunks(
+        self, index: VideoIndex, content: str, samples: list[Sample], live: Collection[int]
+    ) -> list[Tracked]:
         folder = self.cache.stage(
             "track", content, self.models.key("view", "pose", "shuttle", "board")
         )
-        planned = enumerate(plan_tracking(index, samples))
-        return [Tracked(task, Entry(folder / f"{n}.zip"), self.models) for n, task in planned]
+        return [
+            Tracked(
+                task,
+                Entry(folder / f"{task.chunk.first_frame}+{len(task.chunk.pts)}.zip"),
+                self.models,
+            )
+            for task in plan_tracking(index, samples, live)
+        ]
 
     def tracked(self, findings: Findings) -> list[Tracked]:
         """Return the chunks from which findings were made."""
         index, content = findings.index, findings.content
-        return self._chunks(index, content, self._survey(index, content, 0))
+        return self._chunks(index, content, self._survey(index, content, 0), findings.live)
 
-    def _passages(self, tracked: list[Tracked], share: float) -> list[Passage]:
+    def _passages(
+        self, tracked: list[Tracked], read: dict[object, list[Passage]], share: float
+    ) -> list[Passage]:
+        """Return the chunks' passages, adding those of each new window to `read`."""
         windows = plan_windows(tracked)
-        # A window of one chunk is tracked and read in one task. The others wait for their chunks.
-        lone = {
-            id(w.tracked[0]): w for w in windows if len(w.tracked) == 1 and w.start_s == -w.end_s
-        }
+        new = [window for window in windows if window.key not in read]
+        # A window that is one chunk is tracked and read in one task. Others wait for their chunks.
+        lone = [w for w in new if len(w.tracked) == 1 and w.start_s == -w.end_s]
+        later = [w for w in new if len(w.tracked) > 1 or w.start_s != -w.end_s]
+        chunks = {own.entry: own for window in later for own in window.tracked}.values()
+        jobs = [
+            *((w.tracked[0], w.read, w.key) for w in lone),
+            *((own, own.track, None) for own in chunks),
+        ]
         # The longest first, so that no worker is left alone with one at the end.
-        longest = sorted(tracked, key=lambda own: -len(own.task.chunk.pts))
-        calls = [(lone[id(own)].read if id(own) in lone else own.track,) for own in longest]
-        found = self.tasks.run(calls, 0.97 * share)
-        found += self.tasks.run(
-            [(w.read,) for w in windows if lone.get(id(w.tracked[0])) is not w], 0.03 * share
-        )
-        return sorted(
-            (p for own in found for p in own or ()), key=lambda passage: passage.time_s[0]
-        )
+        jobs.sort(key=lambda job: -len(job[0].task.chunk.pts))
+        found = self.tasks.run([(call,) for _, call, _ in jobs], 0.97 * share)
+        found += self.tasks.run([(window.read,) for window in later], 0.03 * share)
+        read |= zip([key for *_, key in jobs] + [w.key for w in later], found, strict=True)
+        return [passage for window in windows for passage in read[window.key]]
 
     def _with_views(
         self, shots: Sequence[Shot], index: VideoIndex, content: str, share: float
@@ -101,13 +113,19 @@ class VideoRun:
             need = f"{MIN_FRAME_RATE_HZ} frames a second are needed to follow a shuttle"
             raise VideoError(f"its frame rate is {index.rate_hz:.3g}; {need}")
         samples = self._survey(index, content, 0.15 * share)
-        tracked = self._chunks(index, content, samples)
-        passages = self._passages(tracked, 0.8 * share)
-        call = (tasks.read_video, self.name, index, samples, tracked, passages, self.models)
-        ((video, shots, rallies),) = self.tasks.run([call], 0.01 * share)
+        live: tuple[int, ...] = ()
+        read: dict[object, list[Passage]] = {}
+        while True:
+            tracked = self._chunks(index, content, samples, live)
+            passages = self._passages(tracked, read, 0 if live else 0.8 * share)
+            call = (tasks.read_video, self.name, index, samples, tracked, passages, self.models)
+            ((video, shots, rallies, unproven),) = self.tasks.run([call], 0.01 * share)
+            if not unproven:
+                break
+            live += unproven
         shots = self._with_views(shots, index, content, 0.02 * share)
         courts = tuple((sample.frame, sample.court) for sample in samples if sample.court)
-        return Findings(video, index, content, shots, tuple(rallies), courts)
+        return Findings(video, index, content, shots, tuple(rallies), courts, live)
 
     def findings(self, share: float) -> Findings:
         """Return what the video shows, from the cache if the file has not been touched."""

@@ -8,6 +8,7 @@ from videoproc.batch.discovery import find_videos
 from videoproc.batch.each import Progress, run_each
 from videoproc.batch.job import Job, Wishes, chosen, export_formats, length_s
 from videoproc.batch.outputs import write_analysis, write_shots
+from videoproc.batch.own_models import own_classifier
 from videoproc.batch.pipeline import VideoRun
 from videoproc.errors import UsageError
 from videoproc.models.store import Models
@@ -91,6 +92,8 @@ def analyze(
     given = [paths] if isinstance(paths, PathLike) else paths
     job = Job([*map(Path, given)], Path(out), workers, scheduler)
     networks = Models.checked(models, chosen("device", device, ("cpu", "cuda")))
+    if networks.own_classifier():
+        own_classifier(networks, "video")
     if not scheduler:
         networks.check_device()
     if top is not None and top < 1:

@@ -65,14 +65,29 @@ def read_video(
     tracked: Sequence[Tracked],
     passages: list[Passage],
     models: Models,
-) -> tuple[Video, list[Shot], list[SeenRally]]:
-    """Join what a video's tasks found, and read its shots and its rallies from that."""
+) -> tuple[Video, list[Shot], list[SeenRally], tuple[int, ...]]:
+    """Join what a video's tasks found, and read its shots and its rallies from that.
+
+    The last result is the first frames of the takes that a glance did not prove to be replays.
+    """
     parts = [(changes, seen.frame) for changes, seen in (own.tracks() for own in tracked)]
     changes = FrameChanges.join([FrameChanges.of([]), *(own for own, _ in parts)])
     court_frames = np.unique(np.concatenate([changes.frame[:0], *(own for _, own in parts)]))
     unread = set(sample_frames(index)) - {sample.frame for sample in samples if not sample.damaged}
     video = video_row(name, index, [*changes.frame[changes.damaged], *unread])
     rallies = _with_crowd(read_play(passages, name, index, models), index)
+    unproven = []
+    for task in (own.task for own in tracked if own.task.take_end_s):
+        start_s, end_s = task.chunk.time_s[[0, -1]] + (-0.01, 0)
+        linked = [
+            n
+            for n, seen in enumerate(rallies)
+            if start_s <= (seen.rally.replay_start_s or -1) <= end_s
+        ]
+        unproven += [] if linked else [task.chunk.first_frame]
+        for n in linked:
+            rally = replace(rallies[n].rally, replay_end_s=round(task.take_end_s or 0, 3))
+            rallies[n] = replace(rallies[n], rally=rally)
     if not rallies:
         video = video.noting(f"no rallies: {why_no_rallies(passages)}")
-    return video, list_shots(name, index, changes, samples, court_frames), rallies
+    return video, list_shots(name, index, changes, samples, court_frames), rallies, tuple(unproven)

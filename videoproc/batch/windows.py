@@ -1,24 +1,31 @@
 """Tracked chunks, and the windows of bounded length in which they are joined again."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from videoproc.batch.cache import Entry
 from videoproc.models.store import Models
+from videoproc.play.hits import hits_at
 from videoproc.play.strokes import read_stretch
+from videoproc.play.technique import stroke_parts
+from videoproc.records.examples import as_rows
 from videoproc.records.play import Passage
-from videoproc.records.tracks import FrameChanges, PictureTracks, Sightings
-from videoproc.tracking.chunk import TrackTask, track_chunk
+from videoproc.records.tracks import FrameChanges, Sightings, Stretch
+from videoproc.tracking.chunk import track_chunk
+from videoproc.tracking.plan import TrackTask
 from videoproc.tracking.stretches import (
     LULL_REACH_S,
     MAX_INSERT_S,
     between_lulls,
     find_stretches,
-    picture_tracks,
 )
+from videoproc.tracking.stroke_crops import stroke_crops
+
+Moments = Sequence[tuple[float, int]]  # hits, each a time and a side
 
 _WINDOW_S = 200.0
 
@@ -61,13 +68,50 @@ class Window:
     start_s: float
     end_s: float
 
+    @property
+    def key(self) -> object:
+        return self.start_s, self.end_s, *(own.entry for own in self.tracked)
+
     def sightings(self) -> Sightings:
         seen = joined(self.tracked, self.start_s - LULL_REACH_S, self.end_s + LULL_REACH_S)
         return between_lulls(seen, self.start_s, self.end_s)
 
+    def _rows(
+        self, seen: Sightings, stretches: list[Stretch], moments: Moments, wanted: Collection[str]
+    ) -> tuple[list[int], NDArray[np.void]]:
+        places, parts = [], []
+        for tracks in (stretch.tracks for stretch in stretches):
+            if hits := hits_at(tracks, moments):
+                places += hits
+                parts.append(stroke_parts(tracks, [*hits.values()], wanted))
+        if not parts:
+            return [], np.empty(0, np.void)
+        whole = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+        if "rgb" in wanted:
+            chunks = (own.task.chunk for own in self.tracked)
+            whole["rgb"] = stroke_crops(chunks, seen, [moments[place] for place in places])
+        return places, as_rows(**whole)
+
+    def examples(
+        self, moments: Moments, wanted: Collection[str]
+    ) -> tuple[list[int], NDArray[np.void]]:
+        """Return which of some hits are in this window, and their rows of `Examples`."""
+        return self._rows(seen := self.sightings(), [*find_stretches(seen)], moments, wanted)
+
     def read(self) -> list[Passage]:
-        models = self.tracked[0].models
-        return [read_stretch(stretch, models) for stretch in find_stretches(self.sightings())]
+        """Find the window's contacts, and have a user's classifier name them if there is one."""
+        models, stretches = self.tracked[0].models, [*find_stretches(seen := self.sightings())]
+        passages = [read_stretch(stretch, models) for stretch in stretches]
+        moments = [(c.time_s, c.side) for passage in passages for c in passage.contacts]
+        if not moments or not (own := models.own_classifier()):
+            return passages
+        from videoproc.models.saved import classify  # scikit-learn takes a second to import
+
+        classes = iter(classify(self._rows(seen, stretches, moments, own["parts"])[1], models))
+        return [
+            replace(p, contacts=[replace(c, own_class=next(classes)) for c in p.contacts])
+            for p in passages
+        ]
 
 
 def plan_windows(tracked: Sequence[Tracked]) -> list[Window]:
@@ -83,8 +127,3 @@ def plan_windows(tracked: Sequence[Tracked]) -> list[Window]:
         for a, b in pairwise([-np.inf, *cuts_s[1:-1].tolist(), np.inf]):
             windows.append(Window(touching(group, a - LULL_REACH_S, b + LULL_REACH_S), a, b))
     return windows
-
-
-def all_picture_tracks(tracked: Sequence[Tracked]) -> Iterator[PictureTracks]:
-    """Yield a video's tracks stretch by stretch, holding one window of them at a time."""
-    return (part for window in plan_windows(tracked) for part in picture_tracks(window.sightings()))

@@ -1,5 +1,6 @@
 """What the commands print."""
 
+import gc
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -30,7 +31,7 @@ _MEASURES = {
 }
 
 
-def _say(text: str, *, error: bool = False) -> None:
+def say(text: str, *, error: bool = False) -> None:
     """Print a line, escaping what a terminal would obey or cannot show, as in an odd file name."""
     typer.echo("".join(c if c.isprintable() else ascii(c)[1:-1] for c in text), err=error)
 
@@ -40,8 +41,9 @@ def reporting_errors() -> Iterator[None]:
     """End with a message, not a traceback: status 2 for a wrong call, 1 for a system error."""
     try:
         yield
+        gc.freeze()  # or exit spends a tenth of a second collecting the libraries
     except (UsageError, OSError) as error:
-        _say(f"videoproc: {error}", error=True)
+        say(f"videoproc: {error}", error=True)
         raise typer.Exit(2 if isinstance(error, UsageError) else 1) from error
 
 
@@ -68,7 +70,7 @@ def show_summary(analysis: Analysis, out: Path, *tables: str) -> int:
     """Print what needs attention and the totals of some tables; return the exit status."""
     for video in analysis.videos:
         if video.message:
-            _say(f"{video.video}: {video.status}: {video.message}", error=video.status != "done")
+            say(f"{video.video}: {video.status}: {video.message}", error=video.status != "done")
     statuses = [video.status for video in analysis.videos]
     minutes, seconds = divmod(round(sum(video.duration_s or 0 for video in analysis.videos)), 60)
     totals = [f"{table}: {len(getattr(analysis, table))}" for table in tables]
@@ -79,7 +81,7 @@ def show_summary(analysis: Analysis, out: Path, *tables: str) -> int:
     outcome = ", ".join(
         f"{statuses.count(s)} {s}" for s in ("done", "partial", "failed") if s in statuses
     )
-    _say(
+    say(
         f"Videos: {outcome} ({minutes} min {seconds} s). "
         f"{', '.join(totals).capitalize()}. Written to {out}"
     )
@@ -89,6 +91,6 @@ def show_summary(analysis: Analysis, out: Path, *tables: str) -> int:
 def show_scores(scores: "dict[str, Scores]") -> None:
     """Print each split's measures with their counts."""
     for split, own in scores.items():
-        _say(f"Split: {split}")
+        say(f"Split: {split}")
         for field, title in _MEASURES.items():
-            _say(f"  {title:<26}{getattr(own, field)}")
+            say(f"  {title:<26}{getattr(own, field)}")

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from videoproc.errors import UsageError
+from videoproc.records.results import STROKE_TYPES
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
@@ -30,7 +31,7 @@ def _digest(path: Path, _changed_ns: int) -> bytes:
 def _description(path: Path, _changed_ns: int) -> dict[str, Any]:
     try:
         description = json.loads(path.read_bytes())
-        version = description["format_version"]
+        version, _ = description["format_version"], description["kind"]
     except (ValueError, KeyError, TypeError) as error:
         raise UsageError(f"{path}: not a videoproc model description") from error
     if version != FORMAT_VERSION:
@@ -38,14 +39,18 @@ def _description(path: Path, _changed_ns: int) -> dict[str, Any]:
     return description
 
 
-@cache
-def _session(path: Path, _changed_ns: int, device: str) -> "InferenceSession":
+def _started(network: Path | bytes, device: str) -> "InferenceSession":
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # Dask supplies the parallelism
+    return onnxruntime.InferenceSession(network, options, providers=[_PROVIDERS[device]])
+
+
+@cache
+def _session(path: Path, _changed_ns: int, device: str) -> "InferenceSession":
     try:
-        session = onnxruntime.InferenceSession(path, options, providers=[_PROVIDERS[device]])
+        session = _started(path, device)
     except Exception as error:  # ONNX Runtime's errors have no common base
         raise UsageError(f"{path}: not a network that ONNX Runtime can load") from error
     # Without a working GPU or its libraries, ONNX Runtime quietly uses the CPU.
@@ -76,16 +81,24 @@ class Models:
         if folder is None:
             return Models(device=device)
         models = Models(Path(folder).absolute(), device)
-        own = [name for name in NAMES if (models.folder / f"{name}.json").exists()]
+        own = [name for name in (*NAMES, "classifier") if (models.folder / f"{name}.json").exists()]
         if not own:
-            raise UsageError(f"{folder}: holds no model ({', '.join(NAMES)})")
+            raise UsageError(f"{folder}: holds no model")
         for name in own:
             if models.description(name)["kind"] == "onnx":
                 _session(*models._file(name, ".onnx"), "cpu")
         return models
 
     def stroke_types(self) -> tuple[str, ...]:
-        return tuple(self.description("strokes")["types"])
+        """Return the shipped types, which corrections may always use, and a user's own."""
+        own = self.own_classifier()
+        return tuple(
+            dict.fromkeys([*STROKE_TYPES, *(own["classes"] if own.get("label") == "type" else ())])
+        )
+
+    def own_classifier(self) -> dict[str, Any]:
+        """Return the description of the classifier that a user trained; nothing if there is none."""
+        return self.description("classifier") if (self.folder / "classifier.json").exists() else {}
 
     def check_device(self) -> None:
         """Refuse a device that this machine cannot run networks on."""
@@ -101,10 +114,10 @@ class Models:
     def key(self, *names: str) -> str:
         """Return a text that changes with the device or any of the named models; all by default."""
         digest = hashlib.sha256(self.device.encode())
-        for name in names or NAMES:
+        for name in names or (*NAMES, *["classifier"] * bool(self.own_classifier())):
             digest.update(_digest(*self._file(name, ".json")))
-            if self.description(name)["kind"] == "onnx":
-                digest.update(_digest(*self._file(name, ".onnx")))
+            if (kind := self.description(name)["kind"]) in ("onnx", "npz"):
+                digest.update(_digest(*self._file(name, f".{kind}")))
         return digest.hexdigest()
 
     def description(self, name: str) -> dict[str, Any]:
@@ -121,6 +134,10 @@ class Network:
         self._session = session
         self._inputs = [given.name for given in session.get_inputs()]
 
+    @staticmethod
+    def of(content: bytes) -> "Network":
+        return Network(_started(content, "cpu"))
+
     def __call__(self, *inputs: NDArray) -> list[NDArray]:
         return self._session.run(None, dict(zip(self._inputs, inputs, strict=True)))
 
@@ -134,8 +151,14 @@ def sigmoid(logits: NDArray) -> NDArray:
     return np.exp(-np.logaddexp(0, -logits))
 
 
+def described(kind: str, **facts: object) -> bytes:
+    """Return the content of a model's JSON file."""
+    return (
+        json.dumps({"format_version": FORMAT_VERSION, "kind": kind, **facts}, indent=1) + "\n"
+    ).encode()
+
+
 def describe(folder: Path, name: str, kind: str, **facts: object) -> None:
     """Write a model's description into a model folder."""
     folder.mkdir(parents=True, exist_ok=True)
-    description = {"format_version": FORMAT_VERSION, "kind": kind, **facts}
-    (folder / f"{name}.json").write_text(json.dumps(description, indent=1) + "\n", encoding="utf-8")
+    (folder / f"{name}.json").write_bytes(described(kind, **facts))

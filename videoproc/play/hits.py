@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from videoproc.records.tracks import PLAY_RATE_HZ
+from videoproc.records.tracks import PLAY_RATE_HZ, PlayTracks
 
 # The fastest exchanges at the net are about this far apart.
 MIN_HIT_GAP_S = 0.22
@@ -30,6 +30,16 @@ class Hit:
     step: int
     side: int
     belief: float
+
+
+def hits_at(tracks: PlayTracks, moments: Sequence[tuple[float, int]]) -> dict[int, Hit]:
+    """Return those of some hits, each a time and a side, that are in a stretch, by their place."""
+    steps = [round((time_s - tracks.time_s[0]) * PLAY_RATE_HZ) for time_s, _ in moments]
+    return {
+        n: Hit(step, moments[n][1], 1.0)
+        for n, step in enumerate(steps)
+        if 0 <= step < len(tracks.time_s)
+    }
 
 
 def replies(hits: Sequence[Hit]) -> NDArray[np.bool_]:

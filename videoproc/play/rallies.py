@@ -29,7 +29,7 @@ def _metres(value: float) -> float | None:
     return round(float(value), 2) if np.isfinite(value) else None
 
 
-def _strokes(exchange: Exchange, video: str, index: VideoIndex) -> list[Stroke]:
+def _strokes(exchange: Exchange, video: str, index: VideoIndex, own_types: bool) -> list[Stroke]:
     strokes = []
     if not exchange.served:
         side = SIDES[1 - exchange.contacts[0].side]
@@ -37,10 +37,10 @@ def _strokes(exchange: Exchange, video: str, index: VideoIndex) -> list[Stroke]:
     is_serve = np.isin(STROKE_TYPES, SERVES)
     for contact in exchange.contacts:
         beliefs = contact.type_beliefs * (is_serve == (not strokes))
-        kind, belief = contact.own_type or (
-            STROKE_TYPES[beliefs.argmax()],
-            float(beliefs.max() / beliefs.sum()),
-        )
+        kind, belief = STROKE_TYPES[beliefs.argmax()], float(beliefs.max() / beliefs.sum())
+        label = contact.own_class and contact.own_class[0]
+        if contact.own_class and own_types:
+            (kind, belief), label = contact.own_class, None
         frame = index.frame_nearest(contact.time_s)
         hitter, opponent = contact.ground_m[[contact.side, 1 - contact.side]]
         sure = max(contact.backhand_belief, 1 - contact.backhand_belief) >= _SURE_HAND
@@ -54,6 +54,7 @@ def _strokes(exchange: Exchange, video: str, index: VideoIndex) -> list[Stroke]:
             type=kind,
             confidence=round(contact.belief * belief, 2),
             observed=True,
+            label=label,
             backhand=contact.backhand_belief > 0.5 if sure else None,
             hitter_x_m=_metres(hitter[0]),
             hitter_y_m=_metres(hitter[1]),
@@ -156,6 +157,7 @@ def read_play(
     exchanges, replays = _live_rallies(passages)
     if not exchanges:
         return []
+    own_types = models.own_classifier().get("label") == "type"
     doubles = np.array([exchange.doubles for exchange in exchanges])
     endings = read_endings(last_flights(exchanges), doubles, models)
     rallies = []
@@ -176,7 +178,7 @@ def read_play(
             near_run_m=_run_m(exchange, NEAR),
             far_run_m=_run_m(exchange, FAR),
         )
-        strokes = tuple(_strokes(exchange, video, index))
+        strokes = tuple(_strokes(exchange, video, index, own_types))
         rallies.append(SeenRally(rally, strokes, ending, kit_of(exchange), board_of(exchange)))
     return rallies
 

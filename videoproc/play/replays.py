@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from videoproc.play.exchanges import Exchange
@@ -18,6 +19,7 @@ _POINTS = 24
 _MARGIN_STEPS = 4 * PLAY_RATE_HZ
 # Depth is measured far less well than width.
 _WEIGHTS = np.array([1, 0.35])
+_SLACK_STEPS, _SHUTTLE_MISS, _MAX_SHUTTLE_MISSES = 2, 0.15, 0.08
 _MAX_MISS_M = 0.13
 _MAX_MISS_OVER_MOVEMENT = 0.36
 
@@ -61,6 +63,22 @@ def _retraces(take_m: NDArray, rally_m: NDArray) -> bool:
     return False
 
 
+def _at_full_speed(exchange: Exchange) -> bool:
+    """Say whether a serve and its return are surely seen, which they are not in slow motion."""
+    opening = exchange.contacts[:2]
+    return exchange.served and len(opening) == 2 and min(own.belief for own in opening) > 0.5
+
+
+def _flies_otherwise(one: Exchange, other: Exchange) -> bool:
+    """Say whether the shuttle's paths from two serves part, however alike the players move."""
+    paths = [own.passage.shuttle[own.steps] @ (1, 1j) for own in (one, other)]
+    count = min(map(len, paths))
+    ours, theirs = paths[0][:count], np.pad(paths[1][:count], _SLACK_STEPS, constant_values=np.nan)
+    misses = np.fmin.reduce(np.abs(sliding_window_view(theirs, count) - ours), axis=0)
+    known = np.isfinite(misses) & np.isfinite(paths[1][:count])
+    return bool(np.sum(misses[known] > _SHUTTLE_MISS) > max(2, _MAX_SHUTTLE_MISSES * known.sum()))
+
+
 def find_replays(passages: list[Passage], rallies: list[Exchange]) -> list[Replay]:
     """Return the takes that repeat one of the few rallies before them."""
     replays: list[Replay] = []
@@ -70,8 +88,12 @@ def find_replays(passages: list[Passage], rallies: list[Exchange]) -> list[Repla
         for take in _takes(passage):
             start_s, end_s = passage.time_s[[take.start, take.stop - 1]].tolist()
             take_m = passage.ground_m[take]
+            inside = rallies[slice(*np.searchsorted(began_s, (start_s, end_s)))]
+            served = next((own for own in inside if _at_full_speed(own)), None)
             for place in np.flatnonzero(live & (began_s < start_s))[::-1][:_MAX_RALLIES_BACK]:
                 rally = rallies[place]
+                if served and rally.served and _flies_otherwise(served, rally):
+                    continue
                 original, steps = rally.passage, rally.steps
                 stop = min(
                     steps.stop + _MARGIN_STEPS, int(np.searchsorted(original.time_s, start_s))

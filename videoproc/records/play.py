@@ -23,7 +23,7 @@ class Contact:
     backhand_belief: float
     ground_m: NDArray[np.float64]  # (sides, xy) where the players stand
     struck_m: NDArray[np.float64]  # (xyz,) where the shuttle is
-    own_type: tuple[str, float] | None = None  # a user's model's class, and its belief
+    own_class: tuple[str, float] | None = None  # a user's model's class, and its belief
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +81,7 @@ class Findings:
     shots: tuple[Shot, ...]
     rallies: tuple[SeenRally, ...]
     courts: tuple[tuple[int, Court], ...]  # the surveyed frames that show one
+    live: tuple[int, ...] = ()  # see `plan_tracking`
 
     def court_near(self, time_s: float) -> tuple[int, Court] | None:
         frame = self.index.frame_at(time_s)

@@ -45,6 +45,7 @@ class Stroke:
     contact_x_m: float | None = None
     contact_y_m: float | None = None
     contact_height_m: float | None = None
+    label: str | None = None
     clip: str | None = None
     corrected: bool = False
 

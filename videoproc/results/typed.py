@@ -1,11 +1,13 @@
 """CSV tables and TOML files as people and spreadsheets save them."""
 
 import csv
+import gzip
 import io
 import math
 import re
 import tomllib
-from collections.abc import Collection
+import zlib
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -13,6 +15,8 @@ from pathlib import Path
 from typing import Any
 
 from videoproc.errors import UsageError
+
+Lines = list[tuple[int, list[str]]]  # each line's number and cells
 
 _CLOCK = re.compile(r"(?:(?:(\d+):)?(\d+):)?((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d\d?)?) ?s?")
 _FLAGS = dict.fromkeys(("1", "1.0", "true", "yes", "y"), True) | dict.fromkeys(
@@ -40,11 +44,12 @@ def seconds(text: str) -> float | None:
     )
 
 
-def _text(path: Path) -> str:
+def _text(path: Path, errors: str = "strict") -> str:
     try:
-        return path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise UsageError(f"{path}: {error.strerror}") from error
+        content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+        return io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", errors).read()
+    except (OSError, EOFError, zlib.error) as error:
+        raise UsageError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
     except UnicodeDecodeError as error:
         line = error.object[: error.start].count(b"\n") + 1
         raise UsageError(f"{path}, line {line}: not UTF-8 text; save the file as UTF-8") from error
@@ -118,22 +123,27 @@ class Row:
         return _FLAGS[word(self[column])]
 
 
-def read_table(path: Path, required: Collection[str]) -> list[Row]:
-    """Return the rows below the first line that names every required column."""
-    text = _text(path)
+def split_lines(path: Path, errors: str = "strict") -> Iterator[Lines]:
+    """Yield a table's lines as each usual separator would part them."""
+    text = _text(path, errors)
     for separator in ",;\t|":
         reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
         try:
-            lines = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
+            yield [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
         except csv.Error as error:
             raise UsageError(f"{path}, line {reader.line_num}: {error}") from error
+
+
+def read_table(path: Path, required: Collection[str]) -> list[Row]:
+    """Return the rows below the first line that names every required column."""
+    for lines in split_lines(path):
         for place, (_, cells) in enumerate(lines):
             if set(required) <= set(header := [word(cell) for cell in cells]):
                 return _rows(path, header, lines[place + 1 :])
     raise UsageError(f"{path}: no header row with the columns {', '.join(required)}")
 
 
-def _rows(path: Path, header: list[str], lines: list[tuple[int, list[str]]]) -> list[Row]:
+def _rows(path: Path, header: list[str], lines: Lines) -> list[Row]:
     if repeated := [name for name in header if name and header.count(name) > 1]:
         raise UsageError(f"{path}: two columns are named {repeated[0]}")
     rows = []

@@ -60,6 +60,7 @@ def _transitions(
     known = [0, *starts, index.frame_count]
     gaps = np.flatnonzero(np.diff(index.time_s[court_frames], prepend=-np.inf) > _SAME_BOUNDARY_S)
     court_edges = [*court_frames[gaps].tolist(), *(court_frames[gaps - 1] + 1).tolist()]
+    court_edges = [frame for frame in court_edges if _count(changes.frame, frame, frame + 1)]
     # The court can also come and go behind a logo wipe, which is neither a cut nor a dissolve.
     for frames, kind in (
         (find_dissolves(changes).tolist(), "dissolve"),

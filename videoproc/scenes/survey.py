@@ -61,7 +61,8 @@ def _classified(frames: list[Frame], models: Models) -> list[Sample]:
 
     for frame in frames:
         view, court = "court", known_court(frame.picture, probes)
-        if court is None:
+        # A clip of one rally opens on the court, and need never load the texture features.
+        if court is None and not (frame.number == 0 and (court := searched(frame.picture, 1))):
             view, may_be_court = view_without_lines(frame.picture, models)
             court = searched(frame.picture, 1) if may_be_court else None
         samples.append(

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import groupby
 
 import cv2
 import numpy as np
@@ -13,54 +13,21 @@ from videoproc.media.frames import read_frames
 from videoproc.models.store import Models
 from videoproc.records.court import Court
 from videoproc.records.skeleton import PELVIS
-from videoproc.records.tracks import NO_KIT, FrameChanges, Sample, Sightings
-from videoproc.records.video import Chunk, Frame, VideoIndex
+from videoproc.records.tracks import NO_KIT, FrameChanges, Sightings
+from videoproc.records.video import Frame
 from videoproc.scenes.camera import STILL, Motion
 from videoproc.scenes.cuts import ChangeLog
 from videoproc.scenes.follow import CourtFollower
 from videoproc.scenes.scoreboard import BoardFollower
 from videoproc.tracking.cadence import Cadence
 from videoproc.tracking.kit import kit_colours
+from videoproc.tracking.plan import TrackTask
 from videoproc.tracking.players import PlayerFollower
 from videoproc.tracking.spots import FRAME_SPREAD, SpotScorer
 
 _GONE_S = 0.3
 _KIT_GAP_S = 0.35
 _MIN_WARP_PX = 0.6
-
-
-@dataclass(frozen=True, slots=True)
-class TrackTask:
-    """A chunk to track, and what the survey saw around it."""
-
-    chunk: Chunk
-    courts: list[Court]
-    # After this the survey saw no court, so tracking may stop as soon as the court is gone.
-    last_court_s: float
-
-
-def plan_tracking(index: VideoIndex, samples: list[Sample]) -> list[TrackTask]:
-    """Return overlapping chunks over every stretch between two samples of which one has a court."""
-    edges = [0, *(sample.frame for sample in samples[1:]), index.frame_count]
-    wanted = [any(s.court for s in samples[i : i + 2]) for i in range(len(samples))]
-    # What lies between two such stretches of one long GOP has to be decoded anyway.
-    gops = np.searchsorted(index.key_frame, edges, side="right")
-    for one, other in pairwise(np.flatnonzero(wanted)):
-        if gops[one] == gops[other]:
-            wanted[one:other] = [True] * (other - one)
-    tasks: list[TrackTask] = []
-    for is_wanted, group in groupby(range(len(samples)), wanted.__getitem__):
-        places = list(group)
-        chunks = index.split(edges[places[0]], edges[places[-1] + 1]) if is_wanted else []
-        for chunk in chunks:
-            first, last = np.searchsorted(edges, (chunk.frames[0], chunk.frames[-1]))
-            seen = samples[max(0, first - 1) : last + 1]
-            courts = {
-                sample.court.homography.tobytes(): sample.court for sample in seen if sample.court
-            }
-            last_s = samples[places[-1]].time_s
-            tasks += [TrackTask(chunk, [*courts.values()], last_s)] if courts else []
-    return tasks
 
 
 @dataclass(frozen=True, slots=True)

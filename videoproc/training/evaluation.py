@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 
 from videoproc.errors import UsageError
-from videoproc.records.results import Rally, Stroke
+from videoproc.records.results import STROKE_TYPES, Rally, Stroke
 from videoproc.results.labels import Label, read_labels
 from videoproc.results.tables import load
 from videoproc.training.scoring import Counts, Forecast, Share, match_hits, match_rallies
@@ -91,7 +91,11 @@ def evaluate(out: str | Path, labels: str | Path) -> dict[str, Scores]:
 
     >>> evaluate("out", "sample_videos")["all"].hit_f1.f1  # doctest: +SKIP
     """
-    analysis, labelled = load(out), read_labels(Path(labels))
+    analysis = load(out)
+    types = dict.fromkeys(
+        [*STROKE_TYPES, *(stroke.type for stroke in analysis.strokes if stroke.type)]
+    )
+    labelled = read_labels(Path(labels), known=types)
     rallies, strokes = defaultdict(list), defaultdict(list)
     for rally in analysis.rallies:
         rallies[rally.video].append(rally)

@@ -1,6 +1,8 @@
 """The training loop and the export that every network shares."""
 
+import logging
 import time
+import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -45,12 +47,12 @@ def fit(
     net: nn.Module,
     batch_loss: Callable[[np.random.Generator], Tensor],
     steps: int,
-    checkpoint: Path,
+    checkpoint: Path | None = None,
     *,
     rate: float = 4e-3,
     decay: float = 0.05,
 ) -> None:
-    """Train a network in place. An interrupted run resumes from its checkpoint."""
+    """Train a network in place. With a checkpoint it reports, and resumes if interrupted."""
     torch.set_flush_denormal(True)
     weights = [p for p in net.parameters() if p.requires_grad]
     optimisers = [
@@ -59,11 +61,10 @@ def fit(
     ]
     parts: list[nn.Module | torch.optim.Optimizer] = [net, *optimisers]
     done = 0
-    if checkpoint.exists():
+    if checkpoint and checkpoint.exists():
         done, states = torch.load(checkpoint, weights_only=True)
         for part, state in zip(parts, states, strict=True):
             part.load_state_dict(state)
-    checkpoint.parent.mkdir(parents=True, exist_ok=True)
     net.train()
     losses, began = [], time.monotonic()
     for step in range(done + 1, steps + 1):
@@ -74,7 +75,8 @@ def fit(
             optimiser.param_groups[0]["lr"] = rate * min(step / 60, 1, (1.005 - step / steps) / 0.7)
             optimiser.step()
         losses.append(loss.item())
-        if step % _REPORT_STEPS == 0 or step == steps:
+        if checkpoint and (step % _REPORT_STEPS == 0 or step == steps):
+            checkpoint.parent.mkdir(parents=True, exist_ok=True)
             partial = checkpoint.with_suffix(".partial")
             torch.save((step, [part.state_dict() for part in parts]), partial)
             partial.replace(checkpoint)
@@ -86,6 +88,20 @@ def fit(
     net.eval()
 
 
+def as_onnx(net: nn.Module, example: Sequence[Tensor], free_axes: Sequence[int]) -> bytes:
+    """Return a network whose inputs may have any size along `free_axes`."""
+    shapes = [dict.fromkeys(free_axes, torch.export.Dim.DYNAMIC) for _ in example]
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):  # within torch itself
+        program = torch.onnx.export(
+            net.eval(), tuple(example), dynamic_shapes=shapes, verbose=False
+        )
+    assert program is not None
+    for node in program.model.graph:
+        node.metadata_props.clear()  # stack traces, with the paths of the machine that trained it
+    return program.model_proto.SerializeToString()
+
+
 def export(
     net: nn.Module,
     example: Sequence[Tensor],
@@ -94,14 +110,9 @@ def export(
     name: str,
     **facts: object,
 ) -> None:
-    """Put a network into a model folder. Its inputs may have any size along `free_axes`."""
-    shapes = [dict.fromkeys(free_axes, torch.export.Dim.DYNAMIC) for _ in example]
-    program = torch.onnx.export(net.eval(), tuple(example), dynamic_shapes=shapes, verbose=False)
-    assert program is not None
-    for node in program.model.graph:
-        node.metadata_props.clear()  # stack traces, with the paths of the machine that trained it
+    """Put a network into a model folder."""
     describe(folder, name, "onnx", **facts)
-    program.save(folder / f"{name}.onnx", external_data=False)
+    (folder / f"{name}.onnx").write_bytes(as_onnx(net, example, free_axes))
 
 
 def conv_block(inputs: int, outputs: int, stride: int = 1, size: int = 3) -> nn.Sequential:

@@ -11,7 +11,8 @@ from videoproc.records.results import STROKE_TYPES
 from videoproc.records.tracks import PLAY_RATE_HZ, SIDES, Sightings
 from videoproc.results.labels import read_labels
 from videoproc.scenes.survey import plan_survey, survey
-from videoproc.tracking.chunk import plan_tracking, track_chunk
+from videoproc.tracking.chunk import track_chunk
+from videoproc.tracking.plan import plan_tracking
 from videoproc.tracking.stretches import find_stretches
 from videoproc.training.track_data import LABEL, LabelledTracks
 

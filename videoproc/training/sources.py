@@ -16,7 +16,7 @@ _MAX_FRAMES = 700
 
 def read_rows(path: Path) -> list[dict[str, str]]:
     """Return the rows of one of the data folder's tables."""
-    with path.open(encoding="utf-8", newline="") as table:
+    with path.open(encoding="utf-8-sig", newline="") as table:
         return list(csv.DictReader(table))
 
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from videoproc.play.clips import stroke_clips
+from videoproc.play.clips import CLIP_CELLS, stroke_clips
 from videoproc.play.features import track_features
 from videoproc.records.results import STROKE_TYPES
 from videoproc.training.fitting import conv_block
@@ -16,7 +16,7 @@ from videoproc.training.hit_net import type_loss
 from videoproc.training.track_data import LabelledTracks, given_hits
 
 _BATCH = 96
-_EMBEDDING = 64
+EMBEDDING = 64
 
 
 def _conv3d(
@@ -33,34 +33,44 @@ def _dense(inputs: int, outputs: int, dropout: float) -> nn.Sequential:
     )
 
 
+def cnn3d(channels: int, cells: int) -> nn.Sequential:
+    """Return a 3D-CNN for clips of 12 moments, whose side is 8 times `cells`."""
+    return nn.Sequential(
+        _conv3d(channels, 16, (2, 3, 3), (0, 1, 1)),
+        _conv3d(16, 24, (2, 3, 3), (0, 1, 1)),
+        _conv3d(24, 48, (3, 3, 3), (0, 1, 1)),
+        _dense(48 * cells**2, EMBEDDING, 0.1),
+    )
+
+
+def cnn2d(channels: int, cells: int) -> nn.Sequential:
+    blocks = (conv_block(*widths, 2) for widths in ((channels, 16), (16, 32), (32, 48)))
+    return nn.Sequential(*blocks, _dense(48 * cells**2, EMBEDDING, 0.1))
+
+
+def motion_history(clips: Tensor) -> Tensor:
+    """Return clips (n, channels, moments, rows, columns) as images in which later is brighter."""
+    return (clips * torch.linspace(0.25, 1, clips.shape[2]).view(-1, 1, 1)).amax(dim=2)
+
+
 class StrokeNet(nn.Module):
     """Maps the output of `stroke_clips` to logits: fused, backhand, the 3D-CNN's, the 2D-CNN's."""
 
     def __init__(self, measures: int) -> None:
         super().__init__()
-        self.cnn3d = nn.Sequential(
-            _conv3d(4, 16, (2, 3, 3), (0, 1, 1)),
-            _conv3d(16, 24, (2, 3, 3), (0, 1, 1)),
-            _conv3d(24, 48, (3, 3, 3), (0, 1, 1)),
-            _dense(48 * 9, _EMBEDDING, 0.1),
-        )
-        self.cnn2d = nn.Sequential(
-            conv_block(4, 16, 2),
-            conv_block(16, 32, 2),
-            conv_block(32, 48, 2),
-            _dense(48 * 9, _EMBEDDING, 0.1),
-        )
+        self.cnn3d, self.cnn2d = cnn3d(4, CLIP_CELLS // 8), cnn2d(4, CLIP_CELLS // 8)
         self.context = nn.Sequential(_dense(measures, 192, 0.1), _dense(192, 128, 0.1))
         self.fusion = nn.Sequential(
-            _dense(128 + 2 * _EMBEDDING, 128, 0.15), nn.Linear(128, len(STROKE_TYPES) + 1)
+            _dense(128 + 2 * EMBEDDING, 128, 0.15), nn.Linear(128, len(STROKE_TYPES) + 1)
         )
-        self.alone3d, self.alone2d = (nn.Linear(_EMBEDDING, len(STROKE_TYPES)) for _ in range(2))
+        self.alone3d, self.alone2d = (nn.Linear(EMBEDDING, len(STROKE_TYPES)) for _ in range(2))
+
+    def branches(self, volumes: Tensor, context: Tensor) -> list[Tensor]:
+        return [self.cnn3d(volumes), self.cnn2d(motion_history(volumes)), self.context(context)]
 
     def forward(self, volumes: Tensor, context: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        recency = torch.linspace(0.25, 1, volumes.shape[2]).view(-1, 1, 1)
-        motion_history = (volumes * recency).amax(dim=2)
-        seen3d, seen2d = self.cnn3d(volumes), self.cnn2d(motion_history)
-        out = self.fusion(torch.cat([seen3d, seen2d, self.context(context)], dim=1))
+        seen3d, seen2d, _ = seen = self.branches(volumes, context)
+        out = self.fusion(torch.cat(seen, dim=1))
         return out[:, :-1], out[:, -1], self.alone3d(seen3d), self.alone2d(seen2d)
 
 

@@ -15,8 +15,8 @@ FROM_ROWS = {
     "otio": "timelines",
     "edl": "timelines",
 }
-# These take a `Story`, its `PictureTracks` and a function that gives a place to write a named file.
-FROM_TRACKS = {"parquet": "tracks", "openpose": "tracks"}
+# These take a `Story`, its `Sightings` in parts, and a function that gives a place for a named file.
+FROM_TRACKS = {"parquet": "tracks", "openpose": "tracks", "technique": "technique"}
 FORMATS = FROM_ROWS | FROM_TRACKS
 
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
+from itertools import chain
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
@@ -11,8 +12,9 @@ import numpy as np
 from videoproc.records.court import project
 from videoproc.records.play import Story
 from videoproc.records.skeleton import JOINTS, PELVIS, feet
-from videoproc.records.tracks import SIDES, PictureTracks
+from videoproc.records.tracks import SIDES, Sightings
 from videoproc.records.video import PICTURE_SIDE_PX
+from videoproc.tracking.stretches import picture_tracks
 
 Placing = Callable[[str], AbstractContextManager[Path]]
 
@@ -33,7 +35,7 @@ def _scale(story: Story) -> float:
     return max(story.findings.index.size) / PICTURE_SIDE_PX
 
 
-def parquet(story: Story, parts: Iterable[PictureTracks], placing: Placing) -> None:
+def parquet(story: Story, parts: Iterable[Sightings], placing: Placing) -> None:
     import pyarrow
     from pyarrow.parquet import ParquetWriter
 
@@ -50,7 +52,7 @@ def parquet(story: Story, parts: Iterable[PictureTracks], placing: Placing) -> N
         ParquetWriter(shuttle_file, flight) as shuttle,
         ParquetWriter(poses_file, bodies) as poses,
     ):
-        for tracks in parts:
+        for tracks in chain.from_iterable(map(picture_tracks, parts)):
             seen = tracks[np.isfinite(tracks.shuttle_px[:, 0])]
             columns = [seen.frame, seen.time_s, *(seen.shuttle_px.T * _scale(story))]
             shuttle.write_table(pyarrow.table(columns, schema=flight))
@@ -63,9 +65,9 @@ def parquet(story: Story, parts: Iterable[PictureTracks], placing: Placing) -> N
             poses.write_table(pyarrow.table(columns, schema=bodies))
 
 
-def openpose(story: Story, parts: Iterable[PictureTracks], placing: Placing) -> None:
+def openpose(story: Story, parts: Iterable[Sightings], placing: Placing) -> None:
     with placing("openpose.zip") as path, ZipFile(path, "w") as archive:
-        for tracks in parts:
+        for tracks in chain.from_iterable(map(picture_tracks, parts)):
             points = np.zeros((len(tracks), 4, 25, 3))
             known = points[:, :, : len(_BODY_25)]
             known[..., :2] = tracks.joints_px[..., _BODY_25, :].reshape(

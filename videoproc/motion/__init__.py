@@ -1,0 +1,1 @@
+"""Recordings of skeletons and of body-worn sensors."""
