@@ -29,7 +29,7 @@ def words(*arguments):
 
 
 def command(*arguments, **options):
-    return subprocess.run(words(*arguments), capture_output=True, text=True, timeout=600, **options)
+    return subprocess.run(words(*arguments), capture_output=True, text=True, timeout=240, **options)
 
 
 def stamps(folder, pattern="*"):

@@ -20,8 +20,7 @@ FORMS = [
 ]
 FAULTY_DECODER = """
 import ctypes, av
-real = av.open
-def faulty(name, *arguments, **options):
+def faulty(name, *arguments, real=av.open, **options):
     if name.endswith("crash.mp4"):
         ctypes.string_at(0)
     if name.endswith("hang.mp4"):
@@ -72,7 +71,7 @@ def test_two_hundred_corruptions_each_end_in_a_row_that_tells_the_truth(rally, t
             assert " s to " in video.message
         # A transport or program stream states no length, so one that ends early is whole.
         elif video.status == "done" and not name.endswith(("ts", "mpg")):
-            assert video.duration_s > 3.4, video
+            assert video.duration_s > 3.6, video
 
 
 @pytest.mark.skipif(os.name != "posix", reason="the faults are made with the C library")

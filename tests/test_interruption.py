@@ -63,16 +63,21 @@ def test_ctrl_c_stops_quietly(rally, whole, share):
     assert visible(out).items() <= visible(whole[0]).items()
 
 
-def test_a_full_disk_is_named_and_the_next_run_finishes(rally, whole):
+@pytest.mark.parametrize("failing", ["zip", "mp4"])
+def test_a_full_disk_is_named_and_the_next_run_finishes(rally, whole, failing):
     import resource
 
-    out = whole[0].with_name("full")
+    limit = {"zip": 40_000, "mp4": 90_000}[failing]
+
+    out = whole[0].with_name(f"full_{failing}")
+    if failing == "mp4":
+        videoproc.analyze(rally, out, clips="none")
     done = command(
         *("analyze", rally, "-o", out),
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (250_000, 250_000)),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
     )
     assert (done.returncode, "Traceback" in done.stderr) == (1, False)
-    assert ".mp4: File too large" in done.stderr
+    assert f".{failing}: File too large" in done.stderr
     assert not [*out.rglob("*partial"), *out.rglob("clips/*")]
     assert command("analyze", rally, "-o", out).returncode == 0
     assert visible(out) == visible(whole[0])

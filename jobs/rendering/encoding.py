@@ -6,6 +6,7 @@ from pathlib import Path
 
 import av
 import numpy as np
+from av.video.reformatter import VideoReformatter
 from av.video.stream import VideoStream
 from numpy.typing import NDArray
 
@@ -27,10 +28,12 @@ def write_video(
         assert isinstance(video, VideoStream)
         audio = None if sound is None else out.add_stream("aac", SOUND_RATE_HZ, layout="mono")
         video.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
+        scaler = VideoReformatter()
         for number, image in enumerate(images):
             if number == 0:
                 video.height, video.width = image.shape[:2]
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(image), format="bgr24")
+            frame = scaler.reformat(frame, format=video.pix_fmt, threads=1)
             frame.pts, frame.time_base = number, 1 / Fraction(rate)
             out.mux(video.encode(frame))
         out.mux(video.encode(None))
@@ -47,9 +50,10 @@ def images_of(
     """Yield a video's BGR images; with a rate, repeat or drop some as a conversion would."""
     with av.open(str(path)) as container:
         own_rate, count = float(container.streams.video[0].guessed_rate or 30), 0
+        scaler = VideoReformatter()
         for frame in container.decode(video=0):
             if frame.time >= end_s:
                 return
             while count / (rate or own_rate) < frame.time - start_s + 0.49 / own_rate:
                 count += 1
-                yield frame.to_ndarray(format="bgr24")
+                yield scaler.reformat(frame, format="bgr24", threads=1).to_ndarray()

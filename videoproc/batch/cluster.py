@@ -16,7 +16,7 @@ from videoproc.media.watchdog import watching
 if TYPE_CHECKING:
     from distributed import Client, Future
 
-_HANG_S = 60
+_HANG_S, _FETCH_S = 60, 15
 _TRIES = 2  # the first may have been on a worker that was lost for another reason
 
 
@@ -88,7 +88,7 @@ class Tasks:
         from distributed import KilledWorker, as_completed
 
         client = self.cluster.client()
-        waiting = as_completed(loop=client.loop, with_results=True, raise_errors=False)
+        waiting = as_completed(loop=client.loop)
         running: dict[Future, tuple[int, _Call]] = {}
         results: dict[int, Any] = {}
 
@@ -99,15 +99,16 @@ class Tasks:
         try:
             for place, call in enumerate(calls):
                 submit(place, _Call(self.attempts, *call))
-            for future, result in waiting:
-                place, failed = running.pop(future)
-                if future.status == "finished":
-                    results[place] = result
+            for future in waiting:
+                place, ended = running.pop(future)
+                try:
+                    results[place] = future.result(timeout=_FETCH_S)
                     self.advance(share / len(calls))
-                elif isinstance(future.exception(), KilledWorker):
-                    submit(place, failed)
-                else:
-                    future.result()
+                except (
+                    KilledWorker,
+                    TimeoutError,
+                ):  # its worker was lost, before or after it ended
+                    submit(place, ended)
                 future.release()
             return [results[place] for place in range(len(calls))]
         finally:

@@ -28,7 +28,14 @@ _LOCAL_SETTINGS = _SETTINGS | {
     # Dask's default returns each frame's memory to the system, only to ask for it again.
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
     "distributed.nanny.pre-spawn-environ.OPENCV_FOR_THREADS_NUM": 1,
+    # Dask's watch over itself would take a twentieth of two cores.
     "distributed.worker.profile.enabled": False,
+    "distributed.admin.tick.interval": "1s",
+    "distributed.admin.system-monitor.interval": "5s",
+    "distributed.admin.system-monitor.disk": False,
+    "distributed.admin.system-monitor.gil.enabled": False,
+    "distributed.worker.memory.monitor-interval": "500ms",
+    "distributed.scheduler.active-memory-manager.start": False,
     "distributed.worker.memory.pause": False,  # nothing here would ever wake it
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],

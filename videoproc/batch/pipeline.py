@@ -22,7 +22,7 @@ from videoproc.scenes.survey import plan_survey
 from videoproc.tracking.plan import plan_tracking
 
 MIN_FRAME_RATE_HZ = 15
-_KEYFRAMES_A_TASK = 3
+_KEYFRAMES_A_TASK = 2
 
 
 def _content(path: Path) -> str:

@@ -7,6 +7,7 @@ from fractions import Fraction
 from pathlib import Path
 
 import av
+import cv2
 import numpy as np
 from av.container import OutputContainer
 from av.video.frame import PictureType
@@ -15,7 +16,7 @@ from numpy.typing import NDArray
 
 from videoproc.media.container import display_size, open_video, packets
 from videoproc.media.frames import decode_chunk
-from videoproc.media.pictures import PictureMaker
+from videoproc.media.pictures import PictureMaker, planes, to_bgr
 from videoproc.media.sound import RATE_HZ, levelled, read_sound
 from videoproc.records.video import Chunk
 
@@ -91,9 +92,10 @@ def cut_clips(chunk: Chunk, clips: Sequence[tuple[Clip, Path]], paint: Painter |
                 continue
             frame = maker.upright(decoded)
             if paint:
-                paint(image := frame.to_ndarray(format="bgr24"), time_s)
-                painted = av.VideoFrame.from_ndarray(image, format="bgr24")
-                frame = painted.reformat(format="yuv420p", dst_colorspace=frame.colorspace)
+                paint(image := to_bgr(planes(frame)), time_s)
+                frame = av.VideoFrame.from_ndarray(
+                    cv2.cvtColor(image, cv2.COLOR_BGR2YUV_I420), "yuv420p"
+                )
             for target, clip in showing.items():
                 if target not in encoders:
                     encoders[target] = stack.enter_context(

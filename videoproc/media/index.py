@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
@@ -31,6 +32,7 @@ class _Scan:
     shown: "array[int]" = field(default_factory=lambda: array("q"))
     keys: list[tuple[int, int, int]] = field(default_factory=list)  # pts, seek time, byte
     damaged: list[int] = field(default_factory=list)
+    doubtful: list[int] = field(default_factory=list)
     joins: list[tuple[int, float]] = field(default_factory=lambda: [(0, 0.0)])
     end_s: float = 0.0
     last_byte: int = 0
@@ -50,6 +52,23 @@ def _stated_end_s(container: InputContainer, stream: VideoStream, tick_s: Fracti
     if ticks:
         return float(((stream.start_time or 0) + ticks) * tick_s)
     return (container.duration or -np.inf) / av.time_base
+
+
+def _lost_start_s(container: InputContainer, stream: VideoStream, scan: _Scan) -> float:
+    """Return how long before the first keyframe that was read the file's own index begins."""
+    if container.format.name in _JOINABLE or not scan.keys:
+        return 0  # these may begin anywhere
+    with suppress(av.FFmpegError):
+        container.seek(0)  # Matroska's index is read only now
+    _, first, byte = scan.keys[0]
+    listed = stream.index_entries[0].timestamp if len(stream.index_entries) else first
+    # The index may be lost as well, but then the bytes before the keyframe are as many as its time.
+    if (
+        2 * byte * max(scan.shown, default=0) > first * scan.last_byte > 0
+        and "matroska" in container.format.name
+    ):
+        listed = 0
+    return max(0, float((first - max(listed, 0)) * (stream.time_base or 0)))
 
 
 def _continued(
@@ -94,10 +113,10 @@ def _scan(container: InputContainer, stream: VideoStream, tick_s: float) -> _Sca
             _check_limits((pts - scan.keys[0][0]) * tick_s, np.empty(0))
         if scan.keys and pts >= scan.keys[0][0] and not packet.is_discard:
             scan.shown.append(pts)
-            if packet.is_corrupt or (
-                sized and not 0 < int.from_bytes(memoryview(packet)[:4]) <= packet.size - 4
-            ):
+            if sized and not 0 < int.from_bytes(memoryview(packet)[:4]) <= packet.size - 4:
                 scan.damaged.append(pts)
+            elif packet.is_corrupt:
+                scan.doubtful.append(pts)
             if len(scan.shown) == _EARLY_FRAMES:
                 _check_limits(0, np.diff(np.sort(scan.shown)) * tick_s)
     scan.end_s = max(
@@ -115,6 +134,7 @@ def index_video(path: Path) -> VideoIndex:
         if kind not in _JOINABLE:
             _check_limits(stated_end_s - float((stream.start_time or 0) * tick_s), np.empty(0))
         scan = _scan(container, stream, float(tick_s))
+        lost_start_s = _lost_start_s(container, stream, scan)
         in_browsers = (
             kind.startswith(("mov", "matroska")) and stream.codec.canonical_name in _BROWSER_CODECS
         )
@@ -131,12 +151,19 @@ def index_video(path: Path) -> VideoIndex:
     key_frame = np.searchsorted(pts, key_pts)
     # An edit list can hide whole GOPs at either end.
     used = key_frame < np.append(key_frame[1:], len(pts))
+    # A transport stream's counter also breaks where whole parts were joined, with no frame lost.
+    doubtful = np.searchsorted(pts, scan.doubtful).tolist()
+    broken = [
+        n
+        for n in doubtful
+        if np.diff(pts[max(0, n - 8) : n + 8]).max(initial=0) > 1.5 * last_length
+    ]
     joined = len(scan.joins) > 1
     cut_short_s = 0 if joined else max(stated_end_s - scan.end_s, 0)
-    if kind in _JOINABLE:
-        # These state no length, but one that goes on in another stream has bytes left over.
+    if kind in _JOINABLE or stated_end_s < 0:
+        # These state no length, but one that could not be followed has bytes left over.
         left_over = path.stat().st_size / (scan.last_byte + 1) - 1
-        cut_short_s = max(cut_short_s, left_over * time_s[-1] * (left_over > 0.2))
+        cut_short_s = max(cut_short_s, left_over * time_s[-1] * (left_over > 0.2 + 2 / len(pts)))
     return VideoIndex(
         path=path.absolute(),
         pts=pts,
@@ -145,7 +172,8 @@ def index_video(path: Path) -> VideoIndex:
         key_seek=(key_byte if joined else key_ts)[used],
         key_frame=key_frame[used],
         cut_short_s=float(cut_short_s),
-        damaged=tuple(np.searchsorted(pts, scan.damaged).tolist()),
+        lost_start_s=lost_start_s,
+        damaged=(*np.searchsorted(pts, scan.damaged).tolist(), *broken),
         joins=tuple(scan.joins) if joined else (),
         size=size,
         browser_start_s=float(pts[0] * tick_s) if in_browsers else None,

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from videoproc.records.video import PICTURE_SIDE_PX, Picture, PointPairs
 
 # The robust fit of camera motion gains nothing from more.
-_MAX_VECTORS = 400
+_MAX_VECTORS = 300
 
 
 def picture_size(width: float, height: float) -> tuple[int, int]:
@@ -67,7 +67,7 @@ class PictureMaker:
         if exported is None:
             return None
         table = exported.to_ndarray()
-        table = table[:: len(table) // (3 * _MAX_VECTORS) | 1]
+        table = table[:: len(table) // (2 * _MAX_VECTORS) | 1].copy()
         # One vector a macroblock, or busy regions, which are split finely, would outvote the rest.
         first = np.flatnonzero(
             ((table["dst_x"] - table["w"] // 2) % 16 == 0)

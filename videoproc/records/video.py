@@ -75,6 +75,7 @@ class VideoIndex:
     key_seek: NDArray[np.int64]  # (GOPs,) see `Chunk.seek`
     key_frame: NDArray[np.int64]  # (GOPs,) the first frame shown of each GOP
     cut_short_s: float  # how much earlier the file ends than its header says
+    lost_start_s: float = 0  # how much later it begins than its own index says
     damaged: tuple[int, ...] = ()  # the frames whose packets are plainly broken
     joins: Joins = ()
     size: tuple[float, float] = (0, 0)  # in square pixels, before any rotation

@@ -17,7 +17,7 @@ from videoproc.tracking.pose import CROP_PX, CROP_PX_PER_M, find_skeletons
 
 POSE_GAP_S = 0.19
 MIN_JOINT_BELIEF = 0.08
-_SEARCH_GAP_S = 2.9
+_SEARCH_GAP_S, _LATE_SEARCH_GAP_S = 2.9, 8.0  # by its second search, a run has found any partners
 _SEARCH_GAP_WHEN_SHORT_S = 0.35
 _MAX_UNSEEN_S = 0.25
 
@@ -81,6 +81,7 @@ class PlayerFollower:
         self._network = network
         self._players: dict[tuple[int, int], _Player] = {}  # by side and place in the pair
         self._posed_s = self._searched_s = -np.inf
+        self._settled = False
 
     def joints_px(self, frame: Frame, court: Court) -> NDArray[np.float32]:
         """Return (sides, 2 players, joints, xy); all NaN in the frames between two poses."""
@@ -91,8 +92,9 @@ class PlayerFollower:
         self._follow(frame, court)
         sides = [side for side, _ in self._players]
         even = sides.count(FAR) == sides.count(NEAR) > 0
-        if frame.time_s - self._searched_s > (_SEARCH_GAP_S if even else _SEARCH_GAP_WHEN_SHORT_S):
-            self._searched_s = frame.time_s
+        gap_s = _LATE_SEARCH_GAP_S if self._settled else _SEARCH_GAP_S
+        if frame.time_s - self._searched_s > (gap_s if even else _SEARCH_GAP_WHEN_SHORT_S):
+            self._searched_s, self._settled = frame.time_s, even
             self._search(frame, court)
         for key, player in self._players.items():
             if player.seen_s == frame.time_s:

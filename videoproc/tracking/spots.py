@@ -2,7 +2,6 @@
 
 import cv2
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
 
 from videoproc.models.store import Network
@@ -54,12 +53,10 @@ def take_patches(
     """Return patches (spots, 3, side, side) and their centres, which are moved in from an edge."""
     height, width = lumas[0].shape
     corner = np.minimum(np.maximum(xy_px - side // 2, 0), (width - side, height - side))
-    patches = np.empty((len(corner), 3, side, side), np.uint8)
+    patches, corners = np.empty((len(corner), 3, side, side), np.uint8), corner.tolist()
     for place, luma in enumerate(lumas):
-        windows = as_strided(
-            luma, (height - side + 1, width - side + 1, side, side), 2 * luma.strides
-        )
-        patches[:, place] = windows[corner[:, 1], corner[:, 0]]
+        for patch, (left, top) in zip(patches, corners, strict=True):
+            patch[place] = luma[top : top + side, left : left + side]
     return patches, corner + (side - 1) / 2
 
 

@@ -53,7 +53,7 @@ class _SeriesNet(nn.Module):
         return self.head(torch.cat([seen.mean(dim=2), seen.amax(dim=2)], dim=1))
 
 
-class _Shipped(nn.Module):
+class ShippedNet(nn.Module):
     """The shipped stroke network with a new last layer, which keeps the types that it knows."""
 
     def __init__(self, measures: int, classes: NDArray) -> None:
@@ -111,7 +111,7 @@ class NetworkClassifier(Classifier):
     def _untrained(self, shapes: list[tuple[int, ...]]) -> nn.Module:
         count = len(self.classes_)
         if self.kind == "shipped":
-            return _Shipped(shapes[1][0], self.classes_)
+            return ShippedNet(shapes[1][0], self.classes_)
         if self.parts:
             return _ClipNet(shapes[0], count, self.kind == "cnn2d", "rgb" in self.parts)
         return (

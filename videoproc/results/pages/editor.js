@@ -53,12 +53,12 @@ const rounded = (time_s) => Math.round(1000 * time_s) / 1000;
 const TIME = { min: 0, max: data.duration_s, step: "any" };
 
 function strokeForm(stroke) {
-  const change = (what) => (value) => edit([stroke.time_s, stroke.side, what, value]);
+  const change = (what) => (value) => edit([state.stroke.time_s, state.stroke.side, what, value]);
   return group(`Stroke ${stroke.stroke}`,
     menu("Type", choices(data.types), stroke.type, change("type")),
     menu("Side", choices(SIDES), stroke.side, change("side")),
     numberField("Time in seconds", stroke.time_s, TIME, change("time")),
-    action("Show the contact", () => show(stroke.of, stroke, { go: false })),
+    action("Show the contact", () => show(state.rally, state.stroke, { go: false })),
     action("Move to the playhead", () => change("time")(rounded(playheadS())), video.hidden),
     action("Delete stroke", () => change("delete_stroke")(null)));
 }
@@ -106,7 +106,9 @@ function addRallyForm() {
 }
 
 function drawEditor() {
-  const { rally, stroke } = state;
+  const { rally, stroke } = state, shown = `${rally?.key}.${stroke?.key}`;
+  if (choosingIn("forms") && byId("forms").dataset.shown === shown) return (byId("forms").querySelector("[data-key=Undo]").disabled = false);
+  byId("forms").dataset.shown = shown;
   keepingFocus(() => byId("forms").replaceChildren(make("div", {},
     stroke?.time_s != null ? strokeForm(stroke) : make("p", { class: "quiet" }, "Choose a stroke in the rally table to change it."),
     rally && [rallyForm(rally), addStrokeForm(rally)],

@@ -13,7 +13,11 @@ function setFilter(filter) {
   drawAll();
 }
 
+// A menu that is made anew forgets the letters that are being typed into it.
+const choosingIn = (id) => document.activeElement.matches(`#${id} select`);
+
 function drawFilters() {
+  if (choosingIn("filters")) return;
   const players = data.players.map((player) => [player, player]);
   const menus = {
     player: ["Hitter", players],

@@ -77,6 +77,8 @@ function finish() {
   if (!(playing.onward && step(1))) video.pause();
 }
 
+// Or the form would move on to the next stroke while this one is being corrected.
+byId("editor").addEventListener("focusin", () => (playing.onward = false));
 video.onloadedmetadata = () => (video.videoWidth ? seek() : video.onerror());
 video.ontimeupdate = () => !video.seeking && !video.paused && playheadS() >= playing.until_s && finish();
 video.onended = () => playing.until_s < Infinity && finish();
