@@ -21,6 +21,7 @@ from rendering.encoding import images_of, write_video
 from videoproc.training.scoring import Counts
 from videoproc.training.sources import read_rows
 
+_VIDEOPROC = (sys.executable, "-m", "videoproc")
 _CUT_SLACK_S = 0.05
 
 
@@ -40,7 +41,7 @@ class Bench:
     def _ours(self, *words: object, cold: bool = True) -> Cost:
         if cold:
             shutil.rmtree(self._out, ignore_errors=True)
-        return measure([sys.executable, "-m", "videoproc", *words, "-o", self._out])
+        return measure([*_VIDEOPROC, *words, "-o", self._out])
 
     def _bare(self, video: Path, *words: object, cold: bool = True) -> Cost:
         return self._ours("analyze", video, "--clips", "none", *words, cold=cold)
@@ -82,7 +83,8 @@ class Bench:
         alone_s = encoder_s(self._video, videoproc.load(self._out).rallies)
         print(f"A second run: {again}")
         print(
-            f"Adding all clips: {cutting}; the codecs alone {alone_s:.1f} s; ratio {cutting.wall_s / alone_s:.2f}"
+            f"Adding all clips: {cutting}; the codecs alone {alone_s:.1f} s; "
+            f"ratio {cutting.wall_s / alone_s:.2f}"
         )
 
     def stages(self) -> None:
@@ -90,9 +92,7 @@ class Bench:
 
     def small(self) -> None:
         ten = write_video(self._work / "ten.mp4", images_of(self._clip, 0, 10), options={"g": "90"})
-        print(
-            f"--help: {median(measure([sys.executable, '-m', 'videoproc', '--help']).wall_s for _ in range(5)):.2f} s"
-        )
+        print(f"--help: {median(measure([*_VIDEOPROC, '--help']).wall_s for _ in range(5)):.2f} s")
         print(f"Ten seconds: {median(self._bare(ten).wall_s for _ in range(3)):.1f} s")
         one, many = (self._bare(short_clips(self._clip, n, self._work / f"{n}")) for n in (1, 200))
         print(f"200 clips of 2 s: {many}; one alone {one.wall_s:.1f} s")

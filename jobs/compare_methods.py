@@ -1,4 +1,4 @@
-"""Print the table of docs/methods.md: every method, with its split, beside its source's figure."""
+"""Print the table of docs/accuracy.md: every method, with its split, beside its source's figure."""
 
 import tempfile
 from collections.abc import Iterator
@@ -106,7 +106,8 @@ def _walks(data: Path) -> Iterator[Line]:
     folder, unsplit = data / "motion/walking", "none: the settings were chosen on these"
     for name, theirs in (("short", "82 mm"), ("long", "421 mm")):
         walk = videoproc.pace(folder / f"xio_{name}_walk.csv.gz")
-        ours = f"{1000 * walk.closure_m:.0f} mm; {1000 * np.linalg.norm(walk.place_m[-1]):.0f} mm with height"
+        flat, whole = 1000 * walk.closure_m, 1000 * np.linalg.norm(walk.place_m[-1])
+        ours = f"{flat:.0f} mm; {whole:.0f} mm with height"
         yield (
             f"Loop of {walk.distance_m:.0f} m",
             unsplit,

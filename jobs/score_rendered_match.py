@@ -1,4 +1,4 @@
-"""Render a three-game match, analyse it, and count the rallies whose score and players are exact."""
+"""Render a three-game match, analyse it, and count the rallies with exact score and players."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

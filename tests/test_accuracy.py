@@ -4,6 +4,7 @@ from statistics import median
 
 import videoproc
 from media import rows
+from score_endings import winners
 from videoproc.models.store import Models
 from videoproc.training.still_scores import corner_errors_px, court_view_share
 
@@ -14,7 +15,10 @@ def test_the_test_clips_from_pixels(data, tmp_path):
         for c in rows(data / "rallies/clips.csv")
         if c["split"] == "test" and c["has_strokes"] == "1"
     ]
-    videoproc.analyze([data / "rallies" / clip["video"] for clip in clips], tmp_path, clips="none")
+    found = videoproc.analyze([data / "rallies" / c["video"] for c in clips], tmp_path, clips="none")
+    given, right = winners(clips, found)
+    assert given.value >= 0.8
+    assert right.value >= 0.85
     scores = videoproc.evaluate(tmp_path, data / "rallies")["test"]
     assert scores.hit_f1.labelled == 154
     assert scores.hit_f1.f1 >= 0.96

@@ -76,7 +76,8 @@ def read(tmp_path, content, name="corrections.csv"):
     "text",
     [
         HEADER + "3723.5,near,type,net_shot\n3723.5,,score_a,7",
-        "\ufeffMy notes;;\r\n\r\nTime_s;Side;Change;Value\r\n1:02:03,5;Near;Type;Net shot\r\n;;;\r\n3723,5;;Score A;7,0\r\n",
+        "\ufeffMy notes;;\r\n\r\nTime_s;Side;Change;Value\r\n"
+        "1:02:03,5;Near;Type;Net shot\r\n;;;\r\n3723,5;;Score A;7,0\r\n",
     ],
 )
 def test_corrections_read_the_same_however_they_were_saved(tmp_path, text):

@@ -11,12 +11,12 @@ from videoproc.results.recordings import read_recording
 from videoproc.training.recipes import Recipe
 from videoproc.training.trials import split_of, trial
 
-HEADER = "time_s,acc_x (g),acc_y (g),acc_z (g),gyro_x (deg/s),gyro_y (deg/s),gyro_z (deg/s),pressure heel"
+HEADER = "time_s,acc_x (g),acc_y (g),acc_z (g),gx (deg/s),gy (deg/s),gyro_z (deg/s),pressure heel"
 KINDS = ("kick", "pass", "turn")
 
 
 def performed(kinds, rng):
-    """Return samples at 50 Hz of one-second actions, each about its own axis, with rests between."""
+    """Return 50 Hz samples of one-second actions, each about its own axis, with rests between."""
     samples = rng.normal(0, (0.01,) * 3 + (0.5,) * 3 + (0.002,), (125 * len(kinds) + 50, 7))
     samples += np.array([0, 0, 1, 0, 0, 0, 1])
     for place, kind in enumerate(kinds):
@@ -115,11 +115,18 @@ def test_skeletons_are_learned_too(tmp_path):
 @pytest.mark.parametrize(
     ("text", "layout"),
     [
-        ("Time (ms);Accel X [m/s^2];Accel Y [m/s^2];Accel Z [m/s^2];Gyro X [rad/s];Gyro Y [rad/s];Gyro Z [rad/s]\n" + "{ms};0;0;9,80665;0;0;3,1416\n", Layout()),
+        (
+            "Time (ms);Accel X [m/s^2];Accel Y [m/s^2];Accel Z [m/s^2];"
+            "Gyro X [rad/s];Gyro Y [rad/s];Gyro Z [rad/s]\n{ms};0;0;9,80665;0;0;3,1416\n",
+            Layout(),
+        ),
         ("Trial 1\n\nax,ay,az,gx,gy,gz\n0,0,1,0,0,180\n", Layout(10, "g", "deg/s")),
-        ("clock,A,B,C,wx_dps,wy_dps,wz_dps\n12:00:00.{ms:03},0,0,1,0,0,180\n", Layout(acc_unit="g", columns="acc_x=A,acc_y=B,acc_z=C,time=clock")),
+        (
+            "clock,A,B,C,wx_dps,wy_dps,wz_dps\n12:00:00.{ms:03},0,0,1,0,0,180\n",
+            Layout(acc_unit="g", columns="acc_x=A,acc_y=B,acc_z=C,time=clock"),
+        ),
     ],
-)  # fmt: skip
+)
 def test_recordings_read_the_same_however_they_were_saved(tmp_path, text, layout):
     *header, line = text.splitlines()
     (tmp_path / "a.csv").write_text(

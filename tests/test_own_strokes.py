@@ -34,7 +34,10 @@ def test_own_types_replace_ours(named, labels, tmp_path, model):
     tracks = stamps(labels / ".cache", "track-*/*")
     made = videoproc.train(labels, tmp_path / "model", model, source=Source(videos=named[0].parent))
     assert (made.classes, made.trial) == ({"over_head": 8, "under_arm": 13}, None)
-    script = "import sys, videoproc as v; v.analyze(*sys.argv[1:3], models=sys.argv[3], clips='none'); assert 'torch' not in sys.modules"
+    script = (
+        "import sys, videoproc; videoproc.analyze(*sys.argv[1:3], models=sys.argv[3], "
+        "clips='none'); assert 'torch' not in sys.modules"
+    )
     subprocess.run([sys.executable, "-c", script, named[0], labels, tmp_path / "model"], check=True)
     expected = ["over_head" if s.type in ATTACKS else "under_arm" for s in named[2].strokes]
     assert [stroke.type for stroke in videoproc.load(labels).strokes] == expected

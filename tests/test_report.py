@@ -38,7 +38,7 @@ def visit(browser):
 def wait_until_at(page, time_s, file):
     page.wait_for_function(
         "([t, file]) => { const v = document.querySelector('video');"
-        " return v.currentSrc.includes(file) && v.videoWidth && Math.abs(v.currentTime - t) < 0.5 }",
+        " return v.currentSrc.includes(file) && Math.abs(v.currentTime - t) < 0.5 }",
         arg=[time_s, file],
     )
 

@@ -29,12 +29,9 @@ def _decode(chunks: Sequence[Chunk], encode: bool = False) -> None:
         encoder = av.CodecContext.create("libx264", "w")
         assert isinstance(encoder, av.VideoCodecContext)
         encoder.width, encoder.height, encoder.pix_fmt = stream.width, stream.height, "yuv420p"
-        encoder.options, encoder.time_base, encoder.thread_type = (
-            dict(X264),
-            stream.time_base,
-            "FRAME",
-        )  # type: ignore[assignment]
-        encoder.framerate = stream.guessed_rate  # type: ignore[assignment]
+        assert stream.time_base and stream.guessed_rate
+        encoder.time_base, encoder.framerate = stream.time_base, stream.guessed_rate
+        encoder.options, encoder.thread_type = dict(X264), "FRAME"
         for _, frame in (own for chunk in chunks for own in decode_chunk(container, stream, chunk)):
             if encode:
                 frame.pict_type = av.video.frame.PictureType.NONE

@@ -20,7 +20,10 @@ class Cost:
     peak_mb: float  # of its largest process
 
     def __str__(self) -> str:
-        return f"{self.wall_s:.1f} s ({self.cpu_s:.0f} CPU-s, {self.first_cpu_s:.0f} in the first process; {self.peak_mb:.0f} MB)"
+        return (
+            f"{self.wall_s:.1f} s ({self.cpu_s:.0f} CPU-s, "
+            f"{self.first_cpu_s:.0f} in the first process; {self.peak_mb:.0f} MB)"
+        )
 
 
 def measure(command: Sequence[object]) -> Cost:

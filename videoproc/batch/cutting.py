@@ -105,7 +105,7 @@ def _write_reel(chapters: list[tuple[str, str]], name: str, source: str, folder:
 def write_clips(
     run: VideoRun, findings: Findings, rows: Analysis, wishes: Wishes, folder: Folder, share: float
 ) -> tuple[Analysis, list[str]]:
-    """Cut the clips that the folder lacks. Return the rows with their clips, and the files' names."""
+    """Cut the clips that the folder lacks. Return the rows with their clips, and all names."""
     index = findings.index
     cuts, reel = _planned(rows, index, wishes)
     sources = {

@@ -40,7 +40,7 @@ class VideoRun:
     models: Models
 
     def pictures(self, content: str) -> Path:
-        """Return the folder of the survey's results, and of every picture that may be a keyframe."""
+        """Return the folder of the survey's results, and of the pictures for keyframes."""
         return self.cache.stage("survey", content, self.models.key("view"))
 
     def _survey(self, index: VideoIndex, content: str, share: float) -> list[Sample]:

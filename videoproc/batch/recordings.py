@@ -30,7 +30,7 @@ def _check_channels(recording: Recording, wanted: list[str], whose: str) -> None
 
 
 def _people(paths: list[Path]) -> tuple[list[str], str]:
-    """Return who made each of some files, given below the folder of classes, and how that is known."""
+    """Return who made each file, given below the folder of classes, and how that is known."""
     if all(len(path.parts) > 2 for path in paths):
         return [path.parts[1] for path in paths], "person"
     firsts = [re.split(r"[_. -]", path.name)[0] for path in paths]
@@ -45,7 +45,7 @@ def _people(paths: list[Path]) -> tuple[list[str], str]:
 def recording_examples(
     folder: Path, layout: Layout, window: str, length_s: float
 ) -> tuple[Examples, Cutting, str]:
-    """Return the actions of a folder that has one folder for each class, and what its groups are."""
+    """Return the actions of a folder with one folder for each class, and what its groups are."""
     found = (path.relative_to(folder) for path in sorted(folder.glob("*/**/*")))
     names = [
         p

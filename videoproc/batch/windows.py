@@ -79,7 +79,8 @@ class Window:
     def _rows(
         self, seen: Sightings, stretches: list[Stretch], moments: Moments, wanted: Collection[str]
     ) -> tuple[list[int], NDArray[np.void]]:
-        places, parts = [], []
+        places: list[int] = []
+        parts = []
         for tracks in (stretch.tracks for stretch in stretches):
             if hits := hits_at(tracks, moments):
                 places += hits

@@ -15,6 +15,6 @@ for command in (videos.analyze, videos.shots, videos.evaluate, learning.train, l
     app.command()(command)
 
 motion = typer.Typer(help="Recordings of body-worn sensors and of skeletons.", no_args_is_help=True)
-for command in (learning.classify, learning.pace):
-    motion.command()(command)
+motion.command()(learning.classify)
+motion.command()(learning.pace)
 app.add_typer(motion, name="motion")

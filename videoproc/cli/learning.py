@@ -95,7 +95,8 @@ def train(
         say("Chose " + ", ".join(f"{name} {value:.3g}" for name, value in made.settings.items()))
     if made.trial:
         say(
-            f"Accuracy {made.trial.accuracy:.3f} on {made.trial.examples} held out, over {made.trial.split}"
+            f"Accuracy {made.trial.accuracy:.3f} on {made.trial.examples} held out, "
+            f"over {made.trial.split}"
         )
     else:
         say("Accuracy is not measured: that takes examples from more matches or people")
@@ -179,6 +180,7 @@ def pace(
     with reporting_errors():
         walk = videoproc.pace(file, out, _layout(context.params), sensor)
     say(
-        f"Steps of this foot: {walk.strides}. Distance: {walk.distance_m:.2f} m. End: {walk.closure_m:.3f} m from the start."
+        f"Steps of this foot: {walk.strides}. Distance: {walk.distance_m:.2f} m. "
+        f"End: {walk.closure_m:.3f} m from the start."
     )
     say(f"Written to {out} and {out.with_suffix('.png')}")

@@ -62,7 +62,7 @@ class Svm(Classifier):
         self.norms_, count = x[:, -1].copy(), len(self.classes_)
         kernel = self._kernel(x).astype(float)
         machine = SVC(C=self.penalty, kernel="precomputed")
-        # Each machine's weights over the training rows, and which classes it speaks for and against.
+        # Each machine's weights over the training rows, and the classes it is for and against.
         weights, offsets, votes = [], [], []
         if self.against_all or count == 2:
             for own in range(count == 2, count):
@@ -125,7 +125,7 @@ class Bayes(Classifier):
 
 
 class Exported(Classifier):
-    """A network that was trained with torch, and runs without it. `parts` are the fields it reads."""
+    """A network that was trained with torch and runs without it, on some `parts` of rows."""
 
     onnx_: NDArray[np.uint8]
 

@@ -58,7 +58,7 @@ def _pipeline(models: Models, _key: str) -> Pipeline:
         with np.load(path, allow_pickle=False) as arrays:
             for key, value in arrays.items():
                 place, name = key.split(".")
-                vars(steps[int(place)])[name] = value
+                setattr(steps[int(place)], name.rstrip("_") + "_", value)
     except (BadZipFile, EOFError, ValueError, KeyError, IndexError, TypeError) as error:
         raise UsageError(f"{path}: not a classifier that videoproc trained") from error
     return make_pipeline(*steps)

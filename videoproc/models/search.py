@@ -34,7 +34,7 @@ def particle_swarm(fitness: Fitness, dimensions: int, tries: int, rng: np.random
 def quantum_genetic(
     fitness: Fitness, dimensions: int, tries: int, rng: np.random.Generator
 ) -> None:
-    """Each gene is a qubit, held as an angle; a gate turns it towards the fitter of two readings."""
+    """A gene is a qubit, held as an angle; a gate turns it towards the fitter of two readings."""
     angles = np.full((min(_INDIVIDUALS, tries), dimensions, _BITS // dimensions), np.pi / 4)
     worth = 0.5 ** np.arange(1, angles.shape[2] + 1)
     best, best_merit = np.zeros(angles.shape[1:], int), -np.inf

@@ -97,7 +97,7 @@ class Models:
         )
 
     def own_classifier(self) -> dict[str, Any]:
-        """Return the description of the classifier that a user trained; nothing if there is none."""
+        """Return the description of a user's trained classifier; nothing if there is none."""
         return self.description("classifier") if (self.folder / "classifier.json").exists() else {}
 
     def check_device(self) -> None:

@@ -1,4 +1,4 @@
-"""Steps that turn rows of `Examples` into what a classifier takes. All that they learn is arrays."""
+"""Steps that turn rows of `Examples` into what a classifier takes. They learn only arrays."""
 
 import warnings
 from typing import Self
@@ -22,7 +22,7 @@ def shortened(series: NDArray, samples: int) -> NDArray[np.float64]:
 
 
 class Flatten(Step):
-    """Gives each row's facts, its channels' measures and samples of its series; or variances alone."""
+    """Gives each row's facts, measures and samples of its series; or its variances alone."""
 
     def __init__(self, samples: int = 8, variance_only: bool = False) -> None:
         self.samples, self.variance_only = samples, variance_only
@@ -98,7 +98,7 @@ class Principal(Step):
 
 
 class Products(Step):
-    """Gives inner products with the training rows, and last with itself: any kernel follows from those.
+    """Gives inner products with the training rows, and last with itself, which make any kernel.
 
     A tuner runs the steps before a classifier once a fold, so every candidate reuses them.
     """
@@ -113,7 +113,7 @@ class Products(Step):
 
 
 def augmented(x: NDArray, y: NDArray, copies: int) -> tuple[NDArray, NDArray]:
-    """Return rows followed by copies that are a little earlier or later, larger or smaller, and noisy."""
+    """Return rows followed by noisy copies, each a little shifted in time and scaled."""
     rng, parts = np.random.default_rng(0), [x]
     for _ in range(copies):
         copy, samples = x.copy(), np.arange(x["series"].shape[1])

@@ -26,7 +26,7 @@ def group_folds(y: NDArray, groups: NDArray, most: int) -> list[tuple[NDArray, N
 
 
 class Tuned(Classifier):
-    """A pipeline whose last step's settings are sought in `space`: (least, most), on a log scale."""
+    """A pipeline whose last step's settings are sought between the bounds of `space`."""
 
     def __init__(
         self,

@@ -101,7 +101,7 @@ def action_rows(
             ]
         signals, peak = (
             np.column_stack([*parts, *(own[window] for own in others)]),
-            moving[window].argmax(),
+            int(moving[window].argmax()),
         )
         series.append(as_series(signals, phase_marks(moving[window], peak) if phases else None))
         measured.append(measures(signals, rate_hz))

@@ -134,7 +134,7 @@ def _apply(rallies: list[SeenRally], fix: Correction, video: str, index: VideoIn
 def correct(
     seen: Sequence[SeenRally], fixes: Sequence[Correction], video: str, index: VideoIndex
 ) -> tuple[list[SeenRally], list[Correction]]:
-    """Return the rallies after the corrections, in order, and those that found nothing to change."""
+    """Return the rallies after the corrections, and those that found nothing to change."""
     rallies = list(seen)
     unplaced = [fix for fix in fixes if not _apply(rallies, fix, video, index)]
     return rallies, unplaced

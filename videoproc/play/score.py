@@ -213,12 +213,11 @@ def _facts(clues: Sequence[Clues], points: int | None, a_near: float) -> tuple[l
         {name: sum(weight * own[place][name] for weight, own in passes) for name in first}
         for place, first in enumerate(passes[0][1])
     ]
-    system = _likeliest(np.bincount(systems, weights))
-    return facts, system or 0
+    return facts, _likeliest(np.bincount(systems, weights)) or 0
 
 
 def follow_score(clues: Sequence[Clues], points: int | None = None) -> list[Standing]:
-    """Return the standing at each rally of one match, to games of so many points if that is known."""
+    """Return the standing at each rally of one match, in games to `points` if that is known."""
     clues = _without_stuck_boards(clues)
     facts, system = _facts(clues, points, 0.98)
     if facts[0]["near"][1] > 0.5:  # the first rally's kit misled

@@ -126,7 +126,7 @@ def _facts(tracks: PlayTracks, hits: Sequence[Hit]) -> NDArray[np.float64]:
 def stroke_parts(
     tracks: PlayTracks, hits: Sequence[Hit], wanted: Collection[str]
 ) -> dict[str, NDArray]:
-    """Return the parts of the strokes' rows of `Examples`; the heat maps only if they are wanted."""
+    """Return the parts of the strokes' rows of `Examples`; heat maps only if they are wanted."""
     own = swings(tracks, hits)
     parts = {
         "series": np.array([as_series(swing.signals, swing.marks) for swing in own]),

@@ -1,6 +1,7 @@
 """The TOML file beside a video that names its players."""
 
 from pathlib import Path
+from typing import Any
 
 from videoproc.errors import UsageError
 from videoproc.records.play import Match
@@ -21,7 +22,7 @@ def read_match(video: Path) -> Match:
     if path is None:
         return Match()
     given = read_options(path, _KINDS)
-    tidy = {
+    tidy: dict[str, Any] = {
         key: " ".join(value.split()) if isinstance(value, str) else value
         for key, value in given.items()
     }

@@ -145,7 +145,8 @@ def _scale(column: _Column, layout: Layout) -> float:
         )
     if (given or column.unit) not in known:
         raise UsageError(
-            f"the unit of {column.heading} is not known; give --{column.kind}-unit {' or '.join(known)}"
+            f"the unit of {column.heading} is not known; "
+            f"give --{column.kind}-unit {' or '.join(known)}"
         )
     return known[given or column.unit]
 
@@ -225,6 +226,6 @@ def _recording(path: Path, layout: Layout) -> Recording:
 
 
 def read_recording(path: Path, layout: Layout) -> Recording:
-    """Return a recording evenly sampled, in SI units, with its times from 0 and short gaps filled."""
+    """Return a recording evenly sampled, in SI units, with times from 0 and short gaps filled."""
     with naming(path):
         return _recording(path, layout)

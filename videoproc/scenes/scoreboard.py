@@ -59,7 +59,7 @@ def _numbers(picture: Picture, box: Box, network: Network) -> list[_Number]:
                 top + place.imag,
                 USUAL_HEIGHT_PX * np.exp(mean[3]) * step,
                 own.max(),
-                sigmoid(mean[4]),
+                float(sigmoid(mean[4])),
                 int(beliefs.argmax()) if beliefs.max() > _SURE_VALUE else -1,
             )
         )
@@ -143,8 +143,10 @@ def _around(board: list[_Column], shape: tuple[int, ...], halvings: int) -> Box:
     (first, _), (_, last) = board[0], board[-1]
     low = np.subtract((first.x_px, first.y_px), np.multiply((4, 2), first.height_px))
     high = np.add((last.x_px, last.y_px), np.multiply((5, 2), last.height_px))
-    corners = (np.clip([low, high], 0, shape[::-1]) // 4 * 4).astype(int)
-    return (*corners.ravel().tolist(), halvings)
+    (left, top), (right, bottom) = (
+        np.clip([low, high], 0, shape[::-1]).astype(int) // 4 * 4
+    ).tolist()
+    return left, top, right, bottom, halvings
 
 
 def find_board(picture: Picture, network: Network) -> tuple[NDArray[np.int8], Box | None]:

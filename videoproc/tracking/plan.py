@@ -27,7 +27,7 @@ class TrackTask:
 
 
 def _closer_takes(samples: list[Sample]) -> Iterator[tuple[int, int]]:
-    """Yield the (first, stop) of each run of samples whose court is much larger than just before."""
+    """Yield the (first, stop) of each run of samples with a much larger court than the last."""
     usual = np.inf
     for shown, group in groupby(enumerate(samples), lambda own: own[1].court is not None):
         places, run = zip(*group, strict=True)

@@ -65,8 +65,7 @@ def _stretch(seen: Sightings) -> Stretch:
     shuttle = fill_gaps(
         at_s, time_s, project(to_view, trace_flight(time_s, seen.spots)), MAX_SHUTTLE_GAP_S
     )
-    posed = np.isfinite(seen.joints_px[..., PELVIS, 0]).any(axis=(1, 2))
-    posed[0] = True
+    posed = np.union1d([0], np.nonzero(np.isfinite(seen.joints_px[..., PELVIS, 0]))[0])
     joints = project(to_view[posed, None, None, None], seen.joints_px[posed])
     pairs = complete_skeletons(at_s, time_s[posed], joints)
     pairs[~on_screen] = np.nan

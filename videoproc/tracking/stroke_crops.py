@@ -22,7 +22,7 @@ _MOMENTS_S = np.linspace(-0.4, 0.33, 12)
 def stroke_crops(
     chunks: Iterable[Chunk], sightings: Sightings, hits: Sequence[tuple[float, int]]
 ) -> NDArray[np.uint8]:
-    """Return (hits, RGB, moments, rows, columns) for hits given as (time, side); black if unseen."""
+    """Return (hits, RGB, moments, rows, columns) for hits as (time, side); black if unseen."""
     crops = np.zeros((len(hits), len(_MOMENTS_S), _SIDE_PX, _SIDE_PX, 3), np.uint8)
     wanted = defaultdict(list)
     for tracks in picture_tracks(sightings):

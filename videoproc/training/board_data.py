@@ -42,7 +42,7 @@ def load_font(path: Path) -> Font:
 
 
 def with_open_four(font: Font, stem_top: float) -> Font:
-    """Return a font whose 4 is open at the top, as in the road-sign faces that broadcasters like."""
+    """Return a font whose 4 is open at the top, as in the road-sign faces of many broadcasts."""
     weight = max(3, int((font["0"][_DRAWN_PX // 2 + 4] > 127).sum() * 0.45))
     four = np.zeros_like(font["4"])
     strokes = [[(0.5, 0.06), (0.16, 0.75), (0.87, 0.75)], [(0.68, stem_top), (0.68, 0.94)]]
@@ -160,7 +160,7 @@ def board_patch(
     fonts: Sequence[Font], pictures: Sequence[NDArray[np.uint8]], rng: np.random.Generator
 ) -> tuple[NDArray[np.uint8], list[DrawnNumber]]:
     """Return a YUV patch of one of the pictures, most often with a scoreboard, and its numbers."""
-    picture, font = pictures[rng.integers(len(pictures))], fonts[rng.integers(len(fonts))]
+    picture, font = pictures[rng.choice(len(pictures))], fonts[rng.choice(len(fonts))]
     top, left = rng.integers(np.subtract(picture.shape[:2], PATCH_SIZE))
     image = picture[top : top + PATCH_SIZE[0], left : left + PATCH_SIZE[1]].astype(np.float32)
     for _ in range(rng.integers(3)):

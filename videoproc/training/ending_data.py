@@ -99,7 +99,7 @@ class FlightSimulator:
 
     def __init__(self, rallies: list[LabelledTracks], end: NDArray, types: NDArray) -> None:
         """`end` and `types` of real rallies say how often each stroke ends in each way."""
-        rows = []
+        rows: list[tuple] = []
         for rally in (rally for rally in rallies if rally.complete and len(rally.labels) > 1):
             step, side = np.array([(hit.step, hit.side) for hit in given_hits(rally)]).T
             ground_m, floor = rally.tracks.ground_m()[step], rally.tracks.floor

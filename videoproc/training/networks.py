@@ -94,7 +94,7 @@ def _varied_colours(clips: Tensor) -> Tensor:
 
 
 class NetworkClassifier(Classifier):
-    """`kind` is "shipped", "cnn2d", "cnn3d" or a quantum pooling. It reads `parts` of rows, if any."""
+    """`kind` is "shipped", "cnn2d", "cnn3d" or a quantum pooling. It may read `parts` of rows."""
 
     def __init__(
         self,

@@ -51,7 +51,7 @@ def observables(circuit: Tensor) -> Tensor:
 
 
 def expectation(forms: Tensor, first: Tensor, second: Tensor) -> Tensor:
-    """Return (n, circuits, places) for forms (circuits, 4, 4) and angles (n, circuits or 1, places)."""
+    """Return (n, forms, places) for forms (forms, 4, 4) and angles (n, forms or 1, places)."""
     one, other = (
         torch.stack([(own / 2).cos(), (own / 2).sin()], dim=-1) for own in (first, second)
     )
@@ -78,7 +78,7 @@ class QuantumNet(nn.Module):
         return kernels.flatten(0, 1), observables(pooling_circuit(self.pools.view(-1, 2)))[:, 1]
 
     def train(self, mode: bool = True) -> "QuantumNet":
-        """Once trained, the forms are constants, and the network can be exported as real numbers."""
+        """Once trained, the forms are constants, so the network exports as real numbers."""
         with torch.no_grad():
             self._forms = None if mode else self._measured()
         return super().train(mode)

@@ -15,7 +15,7 @@ FROM_ROWS = {
     "otio": "timelines",
     "edl": "timelines",
 }
-# These take a `Story`, its `Sightings` in parts, and a function that gives a place for a named file.
+# These take a `Story`, its `Sightings` in parts, and a function that gives a named file's place.
 FROM_TRACKS = {"parquet": "tracks", "openpose": "tracks", "technique": "technique"}
 FORMATS = FROM_ROWS | FROM_TRACKS
 

@@ -43,7 +43,7 @@ def _events(story: Story) -> Iterator[_Event]:
             "Score": None if None in scores else "{} to {}".format(*scores),
         }
         result = {"Server": rally.server, "Winner": rally.winner, "End": rally.end_reason}
-        yield _Event("Rally", rally.start_s, rally.end_s, shared | result)
+        yield _Event("Rally", rally.start_s, rally.end_s, {**shared, **result})
         for stroke in strokes:
             if stroke.time_s is not None:
                 own = {
@@ -56,7 +56,7 @@ def _events(story: Story) -> Iterator[_Event]:
                 }
                 end_s = min(stroke.time_s + _AFTER_S, story.findings.index.duration_s)
                 start_s = max(stroke.time_s - _BEFORE_S, 0)
-                yield _Event(type_name(stroke).capitalize(), start_s, end_s, shared | own)
+                yield _Event(type_name(stroke).capitalize(), start_s, end_s, {**shared, **own})
 
 
 def sportscode(story: Story) -> Iterator[tuple[str, bytes]]:

@@ -24,7 +24,7 @@ _REASONS: dict[str | None, tuple[str, str]] = {
     "out": ("出界", "對手出界"),
     "net": ("掛網", "對手掛網"),
 }
-# The far half from the net back, and from the left; the outer ones are out. The near half is turned.
+# The far half from the net back and from the left; the outer ones are out. The near is turned.
 _AREAS = ((16, 1, 7, 2, 10), (15, 5, 8, 6, 11), (14, 3, 9, 4, 12), (14, 13, 13, 13, 12))
 
 
