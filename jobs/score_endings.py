@@ -8,12 +8,13 @@ import typer
 
 import videoproc
 from videoproc.models.store import Models
-from videoproc.play.endings import read_endings
+from videoproc.play.endings import read_endings, with_opinion
+from videoproc.play.last_stroke import end_beliefs
 from videoproc.records.results import END_REASONS
 from videoproc.training.ending_data import real_endings
 from videoproc.training.scoring import Share
 from videoproc.training.sources import read_rows
-from videoproc.training.track_data import load_rallies
+from videoproc.training.track_data import given_hits, load_rallies
 
 
 def winners(clips: list[dict[str, str]], analysis: videoproc.Analysis) -> tuple[Share, Share]:
@@ -35,11 +36,12 @@ def main(data: Path, split: str = "test") -> None:
         )
     print("Winner, from pixels: given {}, right {}".format(*winners(clips, analysis)))
 
-    real, _ = real_endings(data, load_rallies(data, split))
+    real, ended = real_endings(data, load_rallies(data, split))
     endings = read_endings(real.flights, np.zeros(len(real.end), bool), Models())
-    reasons = [
-        own.beliefs[side].argmax() for own, side in zip(endings, real.flights.side, strict=True)
-    ]
+    reasons = []
+    for ending, rally, side in zip(endings, ended, real.flights.side, strict=True):
+        opinion = end_beliefs(rally.tracks, given_hits(rally), Models())
+        reasons.append(with_opinion(ending, side, opinion).beliefs[side].argmax())
     misses_m = np.linalg.norm([own.landing_m for own in endings] - real.landing_m, axis=1)
     print(f"End reason, from given tracks: {Share.of(reasons == real.end % len(END_REASONS))}")
     print(

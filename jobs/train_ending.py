@@ -1,4 +1,4 @@
-"""Train the network that reads how a rally ends."""
+"""Train the network that reads how a rally ends, and the trees that give a second opinion."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -7,16 +7,28 @@ from typing import Annotated
 import numpy as np
 import torch
 import typer
+from sklearn.ensemble import GradientBoostingClassifier
 
-from videoproc.models.store import SHIPPED
+from videoproc.models.store import SHIPPED, describe
+from videoproc.models.trees import tree_arrays
 from videoproc.play.endings import flight_features
+from videoproc.play.last_stroke import last_stroke_features
 from videoproc.records.results import END_REASONS
 from videoproc.training.ending_data import FlightSimulator, jittered, real_endings
 from videoproc.training.ending_net import EndingNet, ending_loss
 from videoproc.training.fitting import export, fit
-from videoproc.training.track_data import load_rallies
+from videoproc.training.track_data import given_hits, load_rallies
 
 _SIMULATED, _REAL = 160, 12
+_BOOSTING = {
+    "n_estimators": 200,
+    "learning_rate": 0.04,
+    "max_depth": 5,
+    "min_samples_leaf": 10,
+    "subsample": 0.7,
+    "max_features": 0.2,
+    "random_state": 0,
+}
 
 
 def main(
@@ -27,7 +39,13 @@ def main(
     hold_out: Annotated[str, typer.Option(help="Matches to leave out.")] = "",
 ) -> None:
     rallies = [r for r in load_rallies(data, "train") if r.group not in hold_out.split(",")]
-    real, types = real_endings(data, rallies)
+    real, ended = real_endings(data, rallies)
+    rows = [last_stroke_features(rally.tracks, given_hits(rally)) for rally in ended]
+    trees = GradientBoostingClassifier(**_BOOSTING).fit(rows, real.end % len(END_REASONS))
+    describe(out, "last_stroke", "npz", reasons=END_REASONS, rallies=len(ended))
+    np.savez_compressed(out / "last_stroke.npz", allow_pickle=False, **tree_arrays(trees))
+
+    types = np.array([rally.labels["types"][-1].argmax() for rally in ended])
     simulator = FlightSimulator(rallies, real.end, types)
     example = torch.from_numpy(flight_features(real.flights)[:2])
     torch.manual_seed(0)

@@ -15,7 +15,9 @@ def test_the_test_clips_from_pixels(data, tmp_path):
         for c in rows(data / "rallies/clips.csv")
         if c["split"] == "test" and c["has_strokes"] == "1"
     ]
-    found = videoproc.analyze([data / "rallies" / c["video"] for c in clips], tmp_path, clips="none")
+    found = videoproc.analyze(
+        [data / "rallies" / c["video"] for c in clips], tmp_path, clips="none"
+    )
     given, right = winners(clips, found)
     assert given.value >= 0.8
     assert right.value >= 0.85

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from hmmlearn.hmm import CategoricalHMM
+from sklearn.ensemble import GradientBoostingClassifier
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
@@ -19,7 +20,9 @@ from videoproc.models.features import (
 )
 from videoproc.models.hmm import baum_welch
 from videoproc.models.search import SEARCHES
+from videoproc.models.store import softmax
 from videoproc.models.transformers import Products, Standardise
+from videoproc.models.trees import tree_arrays, tree_logits
 from videoproc.models.tuning import Tuned
 from videoproc.records.examples import Examples, as_rows
 from videoproc.training.recipes import Recipe
@@ -166,3 +169,10 @@ def test_a_label_that_only_tells_the_group_cannot_be_learned():
 def test_a_wrong_model_name_is_explained(name, cause):
     with pytest.raises(UsageError, match=cause):
         Recipe.of(name, video=False)
+
+
+def test_boosted_trees_run_as_scikit_learn_runs_them():
+    x, y = blobs(3, np.random.default_rng(0))
+    boosted = GradientBoostingClassifier(n_estimators=8, random_state=0).fit(x, y)
+    ours = [softmax(tree_logits(tree_arrays(boosted), row)) for row in x[:10]]
+    assert ours == pytest.approx(boosted.predict_proba(x[:10]), abs=1e-5)

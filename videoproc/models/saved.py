@@ -55,10 +55,9 @@ def _pipeline(models: Models, _key: str) -> Pipeline:
         steps = [
             _STEPS[s["step"]](**s["settings"]) for s in models.description("classifier")["steps"]
         ]
-        with np.load(path, allow_pickle=False) as arrays:
-            for key, value in arrays.items():
-                place, name = key.split(".")
-                setattr(steps[int(place)], name.rstrip("_") + "_", value)
+        for key, value in models.arrays("classifier").items():
+            place, name = key.split(".")
+            setattr(steps[int(place)], name.rstrip("_") + "_", value)
     except (BadZipFile, EOFError, ValueError, KeyError, IndexError, TypeError) as error:
         raise UsageError(f"{path}: not a classifier that videoproc trained") from error
     return make_pipeline(*steps)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 1
 SHIPPED = Path(__file__).parent / "shipped"
-NAMES = ("view", "pose", "shuttle", "board", "hits", "strokes", "ending")
+NAMES = ("view", "pose", "shuttle", "board", "hits", "strokes", "ending", "last_stroke")
 _PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 
 
@@ -37,6 +37,12 @@ def _description(path: Path, _changed_ns: int) -> dict[str, Any]:
     if version != FORMAT_VERSION:
         raise UsageError(f"{path}: model format {version}; this release reads {FORMAT_VERSION}")
     return description
+
+
+@cache
+def _arrays(path: Path, _changed_ns: int) -> dict[str, NDArray]:
+    with np.load(path, allow_pickle=False) as stored:
+        return dict(stored)
 
 
 def _started(network: Path | bytes, device: str) -> "InferenceSession":
@@ -122,6 +128,9 @@ class Models:
 
     def description(self, name: str) -> dict[str, Any]:
         return _description(*self._file(name, ".json"))
+
+    def arrays(self, name: str) -> dict[str, NDArray]:
+        return _arrays(*self._file(name, ".npz"))
 
     def network(self, name: str) -> "Network":
         return Network(_session(*self._file(name, ".onnx"), self.device))

@@ -1,6 +1,6 @@
 """How a rally ends: in the court, out or in the net, read from the shuttle's last flight."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -99,3 +99,12 @@ def read_endings(flights: LastFlights, doubles: NDArray[np.bool_], models: Model
         Ending(own, value[:2], *np.exp(value[2:]).tolist())
         for own, value in zip(beliefs, values, strict=True)
     ]
+
+
+def with_opinion(ending: Ending, side: int, opinion: NDArray | None) -> Ending:
+    """Return an ending weighed together with what the last stroke itself says of its reason."""
+    if opinion is None:
+        return ending
+    beliefs = ending.beliefs.copy()
+    beliefs[side] *= opinion * beliefs[side].sum() / (beliefs[side] @ opinion)
+    return replace(ending, beliefs=beliefs)

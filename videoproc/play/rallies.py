@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from videoproc.models.store import Models
-from videoproc.play.endings import last_flights, read_endings
+from videoproc.play.endings import last_flights, read_endings, with_opinion
 from videoproc.play.exchanges import Exchange, find_rallies
 from videoproc.play.looks import board_of, kit_of
 from videoproc.play.replays import Replay, find_replays
@@ -179,6 +179,7 @@ def read_play(
             far_run_m=_run_m(exchange, FAR),
         )
         strokes = tuple(_strokes(exchange, video, index, own_types))
+        ending = with_opinion(ending, exchange.contacts[-1].side, exchange.contacts[-1].end_beliefs)
         rallies.append(SeenRally(rally, strokes, ending, kit_of(exchange), board_of(exchange)))
     return rallies
 

@@ -8,6 +8,7 @@ from videoproc.play.ballistics import contact_m
 from videoproc.play.clips import stroke_clips
 from videoproc.play.features import track_features
 from videoproc.play.hits import Hit, find_hits, replies
+from videoproc.play.last_stroke import end_beliefs
 from videoproc.records.play import Contact, Passage
 from videoproc.records.results import SERVES
 from videoproc.records.tracks import PlayTracks, Stretch, fill_gaps
@@ -70,7 +71,7 @@ class Reading:
         logits = _in_sequence((fused + self.type_logits[steps]) / 2, replies(hits), follows)
         types = softmax(logits / _TEMPERATURE)
         tracks, sides = self._tracks, [hit.side for hit in hits]
-        ground_m = tracks.ground_m()[steps]
+        ground_m, returned = tracks.ground_m()[steps], np.roll(replies(hits), -1)
         shuttle = fill_gaps(tracks.time_s[steps], tracks.time_s, tracks.shuttle, _MAX_UNSEEN_S)
         struck_m = contact_m(tracks.floor, shuttle, ground_m[np.arange(len(hits)), sides])
         return [
@@ -82,6 +83,9 @@ class Reading:
                 float(sigmoid(backhand[n])),
                 ground_m[n],
                 struck_m[n],
+                None
+                if returned[n]
+                else end_beliefs(tracks, hits[max(0, n - 1) : n + 1], self._models),
             )
             for n, hit in enumerate(hits)
         ]

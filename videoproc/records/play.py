@@ -23,6 +23,7 @@ class Contact:
     backhand_belief: float
     ground_m: NDArray[np.float64]  # (sides, xy) where the players stand
     struck_m: NDArray[np.float64]  # (xyz,) where the shuttle is
+    end_beliefs: NDArray[np.float64] | None  # of END_REASONS, if it is not returned
     own_class: tuple[str, float] | None = None  # a user's model's class, and its belief
 
 

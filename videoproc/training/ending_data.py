@@ -41,11 +41,13 @@ class LabelledFlights:
         )
 
 
-def real_endings(data: Path, rallies: list[LabelledTracks]) -> tuple[LabelledFlights, NDArray]:
-    """Return the rallies whose end ShuttleSet labels, and the types of their last strokes."""
+def real_endings(
+    data: Path, rallies: list[LabelledTracks]
+) -> tuple[LabelledFlights, list[LabelledTracks]]:
+    """Return the last flights of the rallies whose end ShuttleSet labels, and those rallies."""
     matches = read_matches(data)
     names = {row["match"]: row["name"] for row in read_rows(data / "tracks/matches.csv")}
-    rows = []
+    rows, ended = [], []
     for rally in rallies:
         strokes = matches.get(names[rally.group], {}).get(rally.name, [{}])
         reason = END_REASON_OF.get(strokes[-1].get("lose_reason", ""))
@@ -54,6 +56,7 @@ def real_endings(data: Path, rallies: list[LabelledTracks]) -> tuple[LabelledFli
             landing_px = [float(strokes[-1][f"landing_{xy}"] or "nan") for xy in "xy"]
             # For an error at the net the label may be on the net, and not on the floor.
             scale = np.nan if reason == "net" else _LABEL_SCALE
+            ended.append(rally)
             rows.append(
                 (
                     around(tracks.shuttle, hit.step, np.nan),
@@ -63,11 +66,10 @@ def real_endings(data: Path, rallies: list[LabelledTracks]) -> tuple[LabelledFli
                     hit.side,
                     hit.side * len(END_REASONS) + END_REASONS.index(reason),
                     rally.court.to_m(np.multiply(landing_px, scale)),
-                    rally.labels["types"][-1].argmax(),
                 )
             )
-    *seen, end, landing_m, types = map(np.array, zip(*rows, strict=True))
-    return LabelledFlights(LastFlights(*seen), end, landing_m, end * np.nan), types
+    *seen, end, landing_m = map(np.array, zip(*rows, strict=True))
+    return LabelledFlights(LastFlights(*seen), end, landing_m, end * np.nan), ended
 
 
 def _flown(place_m: NDArray, velocity: NDArray, steps: int) -> NDArray[np.float32]:
