@@ -43,13 +43,15 @@ def found(data, tmp_path_factory):
     """The rallies and strokes of each edit by its name, and the clip's labelled hit times."""
     folder = tmp_path_factory.mktemp("edits")
     clip = list(images_of(data / "rallies" / CLIP))
-    zoomed = (cv2.resize(image[110:-40, 130:-130], (1280, 720)) for image in clip[-200:])
+    zoomed = [cv2.resize(image[130:-40, 150:-150], (1280, 720)) for image in clip[:330]]
     edits = {
         "insert": clip[:150] + cutaway(54) + clip[204:],
         "dissolves": dissolved(dissolved(clip[:162], cutaway(54)), clip[192:]),
         "wipe": wiped(clip, 200),
         "hidden_serve": cutaway(90) + clip[45:],
-        "replay": [*clip, *cutaway(120), *zoomed],
+        "replay": [*clip, *cutaway(120), *zoomed[130:260]],
+        "long_replay": [*clip, *cutaway(120), *zoomed, *cutaway(90)],
+        "closer_rally": [*images_of(data / "rallies" / OTHER_VENUE, 0, 3), *cutaway(120), *zoomed],
         "slow_replay": [*clip, *cutaway(45), *images_of(data / "rallies" / CLIP, 9, 13, rate=75)],
         "two_venues": [*clip, *cutaway(30), *images_of(data / "rallies" / OTHER_VENUE)],
     }
@@ -119,6 +121,20 @@ def test_a_replay_is_linked_and_not_counted(found, name, start_s):
     (rally,), strokes = of(name)
     assert agree(strokes, hits_s)[0] == 0
     assert rally.replay_start_s == pytest.approx(start_s, abs=0.2)
+
+
+def test_a_long_closer_take_is_left_early_only_if_it_is_a_replay(found):
+    (rally,), _ = found[1]("long_replay")
+    assert 18.6 < rally.replay_start_s < 21.2
+    assert 29.6 < rally.replay_end_s < 32.2
+    _, strokes = found[1]("closer_rally")
+    assert (
+        agree(
+            [s for s in strokes if s.rally == strokes[-1].rally],
+            [t + 7 for t in found[2] if t < 10.7],
+        )[1]
+        <= 1
+    )
 
 
 def test_one_file_may_hold_two_venues(found):

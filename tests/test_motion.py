@@ -144,7 +144,7 @@ def test_recordings_read_the_same_however_they_were_saved(tmp_path, text, layout
         ("n,ax,ay,az,gx,gy,gz,x", Layout(), "give --rate"),
         ("time_s,ax,ay,az,gx,gy,gz,x", Layout(acc_unit="g"), "give --gyro-unit"),
         (HEADER, Layout(acc_unit="m/s2"), "is in g, but --acc-unit says m/s2"),
-        (HEADER.replace("gyro_z", "other"), Layout(), "no column for +gyro_z"),
+        (HEADER.replace("gyro_z", "other"), Layout(), "no column for gyro_z"),
         ("a,b,c,d,e,f,g,h", Layout(), "no header"),
     ],
 )

@@ -1,5 +1,6 @@
 """Finding the videos that a call names."""
 
+import logging
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -18,7 +19,11 @@ def _walk(root: Path) -> Iterator[Path]:
     """Yield the videos below a folder, passing over hidden files and our own outputs."""
 
     def refuse(error: OSError) -> None:
-        raise UsageError(f"{error.filename}: {error.strerror}")
+        if Path(error.filename) == root:
+            raise UsageError(f"{root}: {error.strerror}")
+        logging.getLogger("videoproc").warning(
+            "%a is passed over: %s", error.filename, error.strerror
+        )
 
     visited = set()
     for name, folders, files in os.walk(root, onerror=refuse, followlinks=True):

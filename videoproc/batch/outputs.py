@@ -36,6 +36,10 @@ def _rows(findings: Findings, match: Match, fixes: list[Correction], picks: Pick
         video = video.noting(
             f"{picks.player} does not play: the players are {match.near} and {match.far}"
         )
+    elif picks.stroke and not any(map(picks.wants, strokes)):
+        video = video.noting(
+            f"no {picks.stroke} was found{f' by {picks.player}' * bool(picks.player)}"
+        )
     rows = Analysis((video,), tuple(rallies), tuple(strokes), findings.shots)
     return replace(rows, rallies=tuple(rank_highlights(rows, picks)))
 

@@ -76,13 +76,16 @@ class Folder:
         return self.path / self.notes / hashlib.sha256(os.fsencode(name)).hexdigest()[:24]
 
     def holds(self, name: str, source: str) -> bool:
-        """Say whether a file was made from this source. It may have been edited since."""
+        """Say whether a file was made from this source, and is still as it was made."""
         noted, path = _noted(self._note(name)), self.path / name
-        return noted.get("source") == source and path.is_file() and digest(path) != noted["old"]
+        return noted.get("source") == source and path.is_file() and digest(path) == noted["new"]
 
     @contextmanager
     def placing(self, name: str, source: str | None = None) -> Iterator[Path]:
-        """Yield a place to write a file, which then takes its name, if anything was written."""
+        """Yield a place to write a file, which then takes its name, if anything was written.
+
+        An edited file is set aside if there is news, or if it has a `source` and may be built on.
+        """
         path, note = self.path / name, self._note(name)
         note.parent.mkdir(parents=True, exist_ok=True)
         with _temporary(path) as partial:
@@ -91,7 +94,7 @@ class Folder:
                 return
             noted, new, old = _noted(note), digest(partial), digest(path) if path.exists() else None
             if old and old not in (new, noted.get("new"), noted.get("old")):
-                if noted.get("new") == new:
+                if noted.get("new") == new and not source:
                     return  # it was edited, and we have nothing new to say
                 self._set_aside(path)
                 old = None

@@ -134,6 +134,8 @@ def _numbers(column: _Column, lines: Lines) -> NDArray[np.float64]:
                 raise UsageError(
                     f"line {line}: {column.heading} is {cell!r}, not a number"
                 ) from None
+    if column.kind != "joint" and not np.isfinite(values).any():
+        raise UsageError(f"{column.heading} is empty")
     return np.where(np.isfinite(values), values, np.nan)
 
 
@@ -208,7 +210,7 @@ def _recording(path: Path, layout: Layout) -> Recording:
     for name, own in sorted(found["sensor"].items()):
         if lacking := [part for part in needed if part not in own]:
             raise UsageError(
-                f"no column for {name} {lacking[0][:-1]}_{lacking[0][-1]}; see --columns"
+                f"no column for {word(f'{name} {lacking[0][:-1]} {lacking[0][-1]}')}; see --columns"
             )
         sensors[name] = evenly(np.column_stack([own[part] for part in needed]).reshape(-1, 2, 3))
     if not sensors:
