@@ -8,7 +8,7 @@ demo: $(VENV)/product.installed
 	$(VENV)/bin/videoproc evaluate out sample_videos
 
 test: $(VENV)/dev.installed
-	$(VENV)/bin/pytest
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(VENV)/bin/pytest
 
 lint: $(VENV)/dev.installed
 	$(VENV)/bin/ruff check .

@@ -43,7 +43,9 @@ def main(data: Path, split: str = "test") -> None:
         opinion = end_beliefs(rally.tracks, given_hits(rally), Models())
         reasons.append(with_opinion(ending, side, opinion).beliefs[side].argmax())
     misses_m = np.linalg.norm([own.landing_m for own in endings] - real.landing_m, axis=1)
-    print(f"End reason, from given tracks: {Share.of(reasons == real.end % len(END_REASONS))}")
+    print(
+        f"End reason, from given tracks: {Share.of(np.equal(reasons, real.end % len(END_REASONS)))}"
+    )
     print(
         f"Median landing error: {np.nanmedian(misses_m):.2f} m over {np.isfinite(misses_m).sum()}"
     )

@@ -11,7 +11,7 @@ from videoproc.media.pictures import read_still, to_bgr
 from videoproc.models.store import SHIPPED
 from videoproc.training.board_data import PATCH_SIZE, board_patch, load_font, with_open_four
 from videoproc.training.board_net import BoardNet, board_loss
-from videoproc.training.fitting import export, fit
+from videoproc.training.fitting import channels_last, export, fit
 from videoproc.training.sources import is_test_still
 
 _BATCH = 24
@@ -25,7 +25,7 @@ def main(
     stills = [path for path in sorted(data.glob("stills/*/b*.jpg")) if not is_test_still(path)]
     pictures = [cv2.cvtColor(to_bgr(read_still(path)), cv2.COLOR_BGR2YUV) for path in stills]
     torch.manual_seed(0)
-    net = BoardNet().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    net = channels_last(BoardNet())
 
     def loss(rng: np.random.Generator) -> torch.Tensor:
         return board_loss(net, [board_patch(faces, pictures, rng) for _ in range(_BATCH)])

@@ -12,7 +12,7 @@ from videoproc.models.store import SHIPPED, Models
 from videoproc.play.clips import stroke_clips
 from videoproc.play.features import track_features
 from videoproc.records.results import STROKE_TYPES
-from videoproc.training.fitting import export, fit
+from videoproc.training.fitting import channels_last, export, fit
 from videoproc.training.hit_net import HitNet, hit_loss
 from videoproc.training.own_tracks import tracked_clips
 from videoproc.training.stroke_net import StrokeNet, stroke_loss
@@ -58,7 +58,7 @@ def main(
     net: HitNet | StrokeNet
     if model == "hits":
         example = [torch.from_numpy(features.flat())]
-        net = HitNet(example[0].shape[1]).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        net = channels_last(HitNet(example[0].shape[1]))
     else:
         example = [
             *map(torch.from_numpy, stroke_clips(sample.tracks, features, given_hits(sample)))

@@ -9,7 +9,7 @@ import typer
 from videoproc.models.store import SHIPPED
 from videoproc.records.skeleton import JOINTS
 from videoproc.tracking.pose import CROP_PX
-from videoproc.training.fitting import export, fit
+from videoproc.training.fitting import channels_last, export, fit
 from videoproc.training.pose_data import PosePatches, pose_batch
 from videoproc.training.pose_net import PoseNet, pose_loss
 from videoproc.training.track_data import training_skeletons_m
@@ -23,7 +23,7 @@ def main(data: Path, out: Path = SHIPPED, work: Path = Path("work"), steps: int 
         training_skeletons_m(data),
     )
     torch.manual_seed(0)
-    net = PoseNet().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    net = channels_last(PoseNet())
     fit(net, lambda rng: pose_loss(net, pose_batch(patches, 32, rng)), steps, work / "pose.pt")
     example = torch.zeros(2, CROP_PX, CROP_PX, 3, dtype=torch.uint8)
     export(

@@ -9,7 +9,7 @@ import typer
 
 from videoproc.models.store import SHIPPED
 from videoproc.tracking.spots import PATCH_PX
-from videoproc.training.fitting import export, fit
+from videoproc.training.fitting import channels_last, export, fit
 from videoproc.training.scoring import shuttle_counts
 from videoproc.training.shuttle_data import shuttle_labels, spot_video, traced
 from videoproc.training.shuttle_net import ShuttleNet, score_video, shuttle_loss
@@ -30,7 +30,7 @@ def main(
     cut = (spot_video(s, labels.get(s.path.name), work / "spots") for s in training_videos(data))
     videos = [video for video in cut if video]
     torch.manual_seed(0)
-    net = ShuttleNet().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    net = channels_last(ShuttleNet())
     scores = [np.zeros((*video.patches.shape[:2], 3), np.float32) for video in videos]
     for number, share in enumerate(_ROUND_SHARES):
         held = hold_out.split(",") if number + 1 < len(_ROUND_SHARES) else []

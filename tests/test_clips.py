@@ -45,7 +45,10 @@ def test_a_reel_holds_the_right_frames_with_their_sound_in_chapters(tmp_path, na
     assert list(shown_s) == [frame for span in SPANS for frame in range(*span)]
     assert onsets_s(reel) == pytest.approx([shown_s[frame] for frame in CLICKS], abs=0.025)
     with av.open(str(reel)) as container:
-        assert [stream.codec_context.name for stream in container.streams][:2] == ["h264", "aac"]
+        assert [own.name for own in (*container.streams.video, *container.streams.audio)] == [
+            "h264",
+            "aac",
+        ]
         chapters = {
             c["metadata"]["title"]: c["start"] * c["time_base"] for c in container.chapters()
         }

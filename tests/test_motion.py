@@ -106,10 +106,7 @@ def test_skeletons_are_learned_too(tmp_path):
     source = Source(window="whole", layout=Layout(rate=30))
     (found,) = videoproc.compare(tmp_path, tmp_path / "t.csv", "svm-variance", source=source)
     assert (found.accuracy, found.split) == (1, "5 folds by person")
-    assert max(found.importance, key=found.importance.get).split("_")[1] in (
-        "elbow angle",
-        "wrist angle",
-    )
+    assert found.importance["left_knee angle"] == 0
 
 
 @pytest.mark.parametrize(

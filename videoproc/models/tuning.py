@@ -19,10 +19,10 @@ _FOLDS = 3
 
 
 def group_folds(y: NDArray, groups: NDArray, most: int) -> list[tuple[NDArray, NDArray]]:
-    """Return (train, test) rows that share no group, and leave two classes or more to learn."""
+    """Return (train, test) rows that share no group, and leave enough to learn from."""
     count = min(most, len(np.unique(groups)))
     folds = GroupKFold(count).split(y, y, groups) if count > 1 else ()
-    return [(train, test) for train, test in folds if len(np.unique(y[train])) > 1]
+    return [(train, test) for train, test in folds if 1 < len(np.unique(y[train])) < len(train)]
 
 
 class Tuned(Classifier):

@@ -53,6 +53,10 @@ class Standing:
     no_point: bool
 
 
+def _dot(one: NDArray, other: NDArray) -> float:
+    return float((one * other).sum())  # BLAS would start threads, which the workers starve
+
+
 def _odds(holds: NDArray[np.bool_], belief: float) -> NDArray[np.float64]:
     return np.where(holds, max(belief, _NEVER), max(1 - belief, _NEVER))
 
@@ -125,7 +129,7 @@ class _Chain:
         return moved[:-1] + _PLAY_AFTER_MATCH * moved[-1] * self._opening
 
     def _back(self, ahead: NDArray) -> NDArray[np.float64]:
-        return np.append(ahead, _PLAY_AFTER_MATCH * ahead @ self._opening)[self._states.after]
+        return np.append(ahead, _PLAY_AFTER_MATCH * _dot(ahead, self._opening))[self._states.after]
 
     def forward(self, a_near: float) -> None:
         belief = self._opening * 2 * _odds(self._states.near == 0, a_near)
@@ -169,14 +173,16 @@ class _Chain:
             behind = won.sum(axis=0) + let
             belief = before * behind
             total = belief.sum()
-            near_won, far_won = (before @ np.where(states.near, *won[::way]) for way in (-1, 1))
+            near_won, far_won = (
+                _dot(before, np.where(states.near, *won[::way])) for way in (-1, 1)
+            )
             facts.append(
                 {
                     name: np.bincount(value, belief, size) / total
                     for name, (value, size) in values.items()
                 }
-                | {"end": np.array([far_won, near_won, before @ let]) / total}
-                | {"gap": 1 - before @ (direct.sum(axis=0) + let) / total}
+                | {"end": np.array([far_won, near_won, _dot(before, let)]) / total}
+                | {"gap": 1 - _dot(before, direct.sum(axis=0) + let) / total}
             )
             ahead = behind * fit
             ahead /= ahead.max()

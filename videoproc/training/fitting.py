@@ -5,6 +5,7 @@ import time
 import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -113,6 +114,11 @@ def export(
     """Put a network into a model folder."""
     describe(folder, name, "onnx", **facts)
     (folder / f"{name}.onnx").write_bytes(as_onnx(net, example, free_axes))
+
+
+def channels_last(net: Any) -> Any:
+    """Return a network in the layout in which its convolutions are quickest on a CPU."""
+    return net.to(memory_format=torch.channels_last)
 
 
 def conv_block(inputs: int, outputs: int, stride: int = 1, size: int = 3) -> nn.Sequential:
