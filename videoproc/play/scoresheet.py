@@ -121,6 +121,8 @@ def fill_in(rallies: Sequence[SeenRally], match: Match) -> tuple[list[Rally], li
         clues = [_clues(*pair) for pair in zip(own, as_at_first(own), strict=True)]
         standings = follow_score(clues, match.points)
         scored = any(standing.score for standing in standings)
+        if 2 * sum(standing.after_gap for standing in standings) > len(standings):  # an edit
+            standings = [replace(standing, after_gap=False) for standing in standings]
         for seen, following, standing in zip(own, [*own[1:], None], standings, strict=True):
             finished.append(_finished(seen, following, standing, match, scored))
         match = Match(points=match.points)
