@@ -173,9 +173,7 @@ class _Chain:
             behind = won.sum(axis=0) + let
             belief = before * behind
             total = belief.sum()
-            near_won, far_won = (
-                _dot(before, np.where(states.near, *won[::way])) for way in (-1, 1)
-            )
+            near_won, far_won = (_dot(before, np.choose(states.near ^ far, won)) for far in (0, 1))
             facts.append(
                 {
                     name: np.bincount(value, belief, size) / total
