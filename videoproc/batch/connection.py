@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
+from multiprocessing import resource_tracker
 from pathlib import Path
 from types import ModuleType
 from unittest.mock import patch
@@ -78,6 +79,13 @@ def _main_hidden() -> Iterator[None]:
         sys.modules["__main__"] = main
 
 
+def _hold_interrupts() -> None:
+    """Block Ctrl-C in this thread, and so in the workers it starts, from their first moment."""
+    if os.name == "posix":
+        resource_tracker.ensure_running()  # starting it later would unblock the signal
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+
+
 def _prepare_worker() -> None:
     # Ctrl-C reaches the workers too, but the caller stops them, and without tracebacks.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -89,7 +97,11 @@ def _prepare_worker() -> None:
 
 @contextmanager
 def local_cluster(workers: int) -> Iterator[Client]:
-    """Yield a client of single-threaded worker processes, on loopback, that end with it."""
+    """Yield a client of single-threaded worker processes, on loopback, that end with it.
+
+    Enter it from a thread other than the main one, which must still hear Ctrl-C.
+    """
+    _hold_interrupts()
     with (
         dask.config.set(_LOCAL_SETTINGS),
         patch.dict(os.environ),  # Dask sets its workers' variables in this process too
