@@ -25,6 +25,8 @@ def faulty(name, *arguments, real=av.open, **options):
         ctypes.string_at(0)
     if name.endswith("hang.mp4"):
         ctypes.PyDLL(None).sleep(600)  # as C code would, holding the interpreter's lock
+    if name.endswith("stalled.mp4"):
+        raise TimeoutError(110, "Connection timed out")
     return real(name, *arguments, **options)
 av.open = faulty
 """
@@ -76,7 +78,7 @@ def test_two_hundred_corruptions_each_end_in_a_row_that_tells_the_truth(rally, t
 
 @pytest.mark.skipif(os.name != "posix", reason="the faults are made with the C library")
 def test_a_decoder_that_crashes_or_hangs_costs_only_its_video(rally, tmp_path):
-    for name in ("crash", "hang", "sound"):
+    for name in ("crash", "hang", "stalled", "sound"):
         shutil.copy(rally, tmp_path / f"{name}.mp4")
     os.mkfifo(tmp_path / "pipe.mp4")
     (tmp_path / "faulty.py").write_text(FAULTY_DECODER)
@@ -98,5 +100,6 @@ def test_a_decoder_that_crashes_or_hangs_costs_only_its_video(rally, tmp_path):
         "crash.mp4": lost,
         "hang.mp4": lost,
         "pipe.mp4": refused,
+        "stalled.mp4": ("failed", "Connection timed out"),
         "sound.mp4": ("done", "1"),
     }

@@ -19,8 +19,8 @@ from videoproc.models.features import (
     phase_marks,
 )
 from videoproc.models.hmm import baum_welch
+from videoproc.models.logits import softmax
 from videoproc.models.search import SEARCHES
-from videoproc.models.store import softmax
 from videoproc.models.transformers import Products, Standardise
 from videoproc.models.trees import tree_arrays, tree_logits
 from videoproc.models.tuning import Tuned

@@ -144,3 +144,18 @@ def test_a_bad_match_file_is_refused(tmp_path, content, cause):
     (tmp_path / "final.toml").write_bytes(content)
     with pytest.raises(UsageError, match=f"final.toml.*{cause}"):
         read_match(tmp_path / "final.mp4")
+
+
+def test_a_run_leaves_nothing_at_home_and_needs_no_right_to_write_beside_the_video(rally, tmp_path):
+    """ONNX Runtime's telemetry, which is on unless `CI` is set, begins with an identifier there."""
+    home, videos = tmp_path / "home", tmp_path / "videos"
+    for folder in (home, videos):
+        folder.mkdir()
+    Path(shutil.copy(rally, videos)).chmod(0o444)
+    videos.chmod(0o555)
+    before = videos.stat().st_mtime_ns, stamps(videos)
+    plain = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
+    done = command("analyze", videos, "-o", tmp_path / "out", env=plain | {"HOME": str(home)})
+    assert "Rallies: 1" in done.stdout, done.stderr
+    assert not stamps(home)
+    assert (videos.stat().st_mtime_ns, stamps(videos)) == before

@@ -12,7 +12,7 @@ from unittest.mock import patch
 import av
 
 import videoproc
-from videoproc.batch.cluster import Tasks
+from videoproc.batch.cluster import Tasks, task_name
 from videoproc.media.clips import X264
 from videoproc.media.container import open_video
 from videoproc.media.frames import decode_chunk
@@ -67,7 +67,7 @@ def stage_lines(video: Path, out: Path) -> Iterator[str]:
     def timed(tasks: Tasks, calls: Sequence[tuple[Any, ...]], share: float) -> list[Any]:
         tasks.cluster.client()
         began, results = time.perf_counter(), run(tasks, calls, share)
-        name = [*filter(callable, calls[0])][-1].__name__ if calls else ""
+        name = task_name(calls[0]) if calls else ""
         taken_s[_STAGES.get(name, "read the play")] += time.perf_counter() - began
         return results
 

@@ -1,5 +1,6 @@
 """Running calls on a Dask cluster, so that one which brings a worker down costs only its video."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 _HANG_S, _FETCH_S = 60, 15
 _TRIES = 2  # the first may have been on a worker that was lost for another reason
+_MAX_LOSSES = 8  # times that a task may be lost with a worker, through no fault of its own
 
 
 class Cluster:
@@ -43,6 +45,11 @@ class Cluster:
             self._stack.close()
 
 
+def task_name(call: tuple[Any, ...]) -> str:
+    """Return the name of a call's function, or of the function that it is given to run."""
+    return [*filter(callable, call)][-1].__name__
+
+
 class _Call:
     """A function with its arguments, in which Dask should not look for futures or graphs.
 
@@ -51,7 +58,7 @@ class _Call:
     """
 
     def __init__(self, attempts: Path, function: Callable[..., Any], *arguments: Any) -> None:
-        self.name = [*filter(callable, (function, *arguments))][-1].__name__
+        self.name = task_name((function, *arguments))
         self._count, self._function, self._arguments = attempts / uuid4().hex, function, arguments
 
     def __call__(self) -> Any:
@@ -91,6 +98,7 @@ class Tasks:
         waiting = as_completed(loop=client.loop)
         running: dict[Future, tuple[int, _Call]] = {}
         results: dict[int, Any] = {}
+        losses: Counter[int] = Counter()
 
         def submit(place: int, call: _Call) -> None:
             running[future := client.submit(call, key=f"{call.name}-{uuid4().hex}")] = place, call
@@ -104,10 +112,12 @@ class Tasks:
                 try:
                     results[place] = future.result(timeout=_FETCH_S)
                     self.advance(share / len(calls))
-                except (
-                    KilledWorker,
-                    TimeoutError,
-                ):  # its worker was lost, before or after it ended
+                except (KilledWorker, TimeoutError) as error:
+                    if future.status == "error" and not isinstance(error, KilledWorker):
+                        raise  # the task's own, as from a network drive that does not answer
+                    losses[place] += 1
+                    if losses[place] > _MAX_LOSSES:
+                        raise VideoError("the workers that took it were lost, again and again") from None
                     submit(place, ended)
                 future.release()
             return [results[place] for place in range(len(calls))]

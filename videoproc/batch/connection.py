@@ -18,6 +18,7 @@ from distributed import Client, LocalCluster
 
 from videoproc.batch.cache import code_key
 from videoproc.errors import UsageError
+from videoproc.models.network import runtime
 from videoproc.models.store import Models
 
 _CONNECT_TIMEOUT_S = 10
@@ -26,6 +27,7 @@ _WORKER_MEMORY = "8GB"  # or all that the machine has, if that is less
 # A long video's index and samples are tens of megabytes, and are sent once.
 _SETTINGS: dict[str, object] = {"distributed.admin.large-graph-warning-threshold": "1GB"}
 _LOCAL_SETTINGS = _SETTINGS | {
+    "distributed.worker.multiprocessing-method": "spawn",  # whatever the user's Dask is set to
     # Dask's default returns each frame's memory to the system, only to ask for it again.
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
     "distributed.nanny.pre-spawn-environ.OPENCV_FOR_THREADS_NUM": 1,
@@ -90,8 +92,8 @@ def _prepare_worker() -> None:
     # Ctrl-C reaches the workers too, but the caller stops them, and without tracebacks.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # All load these at once, or each would in its turn keep the others waiting.
-    for module in ("onnxruntime", "videoproc.batch.tasks"):
-        import_module(module)
+    runtime()
+    import_module("videoproc.batch.pipeline")
     gc.freeze()  # or the collector would walk every module, again and again and at exit
 
 

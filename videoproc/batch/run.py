@@ -11,6 +11,7 @@ from videoproc.batch.outputs import write_analysis, write_shots
 from videoproc.batch.own_models import own_classifier
 from videoproc.batch.pipeline import VideoRun
 from videoproc.errors import UsageError
+from videoproc.models.network import DEVICES
 from videoproc.models.store import Models
 from videoproc.play.highlights import Picks
 from videoproc.records.results import Analysis, Rally, Stroke, Video
@@ -91,7 +92,7 @@ def analyze(
     """
     given = [paths] if isinstance(paths, PathLike) else paths
     job = Job([*map(Path, given)], Path(out), workers, scheduler)
-    networks = Models.checked(models, chosen("device", device, ("cpu", "cuda")))
+    networks = Models.checked(models, chosen("device", device, DEVICES))
     if networks.own_classifier():
         own_classifier(networks, "video")
     if not scheduler:

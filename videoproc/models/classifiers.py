@@ -10,7 +10,8 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import SVC
 
-from videoproc.models.store import Network, softmax
+from videoproc.models.logits import softmax
+from videoproc.models.network import Network
 
 
 class Classifier(ClassifierMixin, BaseEstimator):
@@ -137,7 +138,7 @@ class Exported(Classifier):
 
     def decision_function(self, x: NDArray) -> NDArray:
         if not hasattr(self, "_network"):
-            self._network = Network.of(self.onnx_.tobytes())
+            self._network = Network(self.onnx_.tobytes())
         return self._network(*network_inputs(x, self.parts))[0]
 
 

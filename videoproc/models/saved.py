@@ -13,7 +13,8 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from videoproc.errors import UsageError
 from videoproc.models.classifiers import Bayes, Exported, Fisher, Svm
 from videoproc.models.hmm import Hmm
-from videoproc.models.store import Models, softmax
+from videoproc.models.logits import softmax
+from videoproc.models.store import Models
 from videoproc.models.transformers import Flatten, Principal, Products, Series, Standardise
 
 _STEPS = {

@@ -5,21 +5,18 @@ import json
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from videoproc.errors import UsageError
+from videoproc.models.network import Network
 from videoproc.records.results import STROKE_TYPES
-
-if TYPE_CHECKING:
-    from onnxruntime import InferenceSession
 
 FORMAT_VERSION = 1
 SHIPPED = Path(__file__).parent / "shipped"
 NAMES = ("view", "pose", "shuttle", "board", "hits", "strokes", "ending", "last_stroke")
-_PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 
 
 @cache
@@ -45,26 +42,9 @@ def _arrays(path: Path, _changed_ns: int) -> dict[str, NDArray]:
         return dict(stored)
 
 
-def _started(network: Path | bytes, device: str) -> "InferenceSession":
-    import onnxruntime
-
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # Dask supplies the parallelism
-    return onnxruntime.InferenceSession(network, options, providers=[_PROVIDERS[device]])
-
-
 @cache
-def _session(path: Path, _changed_ns: int, device: str) -> "InferenceSession":
-    try:
-        session = _started(path, device)
-    except Exception as error:  # ONNX Runtime's errors have no common base
-        raise UsageError(f"{path}: not a network that ONNX Runtime can load") from error
-    # Without a working GPU or its libraries, ONNX Runtime quietly uses the CPU.
-    if _PROVIDERS[device] not in session.get_providers():
-        raise UsageError(
-            f"ONNX Runtime could not start on {device}; check the driver, CUDA and cuDNN"
-        )
-    return session
+def _network(path: Path, _changed_ns: int, device: str) -> Network:
+    return Network(path, device)
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,7 +72,7 @@ class Models:
             raise UsageError(f"{folder}: holds no model")
         for name in own:
             if models.description(name)["kind"] == "onnx":
-                _session(*models._file(name, ".onnx"), "cpu")
+                _network(*models._file(name, ".onnx"), "cpu")
         return models
 
     def stroke_types(self) -> tuple[str, ...]:
@@ -109,12 +89,6 @@ class Models:
     def check_device(self) -> None:
         """Refuse a device that this machine cannot run networks on."""
         if self.device != "cpu":
-            import onnxruntime
-
-            if _PROVIDERS[self.device] not in onnxruntime.get_available_providers():
-                raise UsageError(
-                    "there is no CUDA provider: install onnxruntime-gpu in place of onnxruntime"
-                )
             self.network("shuttle")
 
     def key(self, *names: str) -> str:
@@ -132,32 +106,8 @@ class Models:
     def arrays(self, name: str) -> dict[str, NDArray]:
         return _arrays(*self._file(name, ".npz"))
 
-    def network(self, name: str) -> "Network":
-        return Network(_session(*self._file(name, ".onnx"), self.device))
-
-
-class Network:
-    """A network that takes its inputs in order and returns all of its outputs."""
-
-    def __init__(self, session: "InferenceSession") -> None:
-        self._session = session
-        self._inputs = [given.name for given in session.get_inputs()]
-
-    @staticmethod
-    def of(content: bytes) -> "Network":
-        return Network(_started(content, "cpu"))
-
-    def __call__(self, *inputs: NDArray) -> list[NDArray]:
-        return self._session.run(None, dict(zip(self._inputs, inputs, strict=True)))
-
-
-def softmax(logits: NDArray) -> NDArray:
-    """Return beliefs along the last axis. SciPy's takes a tenth of a second to import."""
-    return np.exp(logits - np.logaddexp.reduce(logits, axis=-1, keepdims=True))
-
-
-def sigmoid(logits: NDArray) -> NDArray:
-    return np.exp(-np.logaddexp(0, -logits))
+    def network(self, name: str) -> Network:
+        return _network(*self._file(name, ".onnx"), self.device)
 
 
 def described(kind: str, **facts: object) -> bytes:

@@ -11,8 +11,8 @@ from sklearn.pipeline import Pipeline
 
 from videoproc.errors import UsageError
 from videoproc.models.classifiers import Classifier
+from videoproc.models.logits import softmax
 from videoproc.models.search import SEARCHES
-from videoproc.models.store import softmax
 from videoproc.models.transformers import augmented
 
 _FOLDS = 3

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from videoproc.models.store import Models, softmax
+from videoproc.models.logits import softmax
+from videoproc.models.store import Models
 from videoproc.play.exchanges import Exchange
 from videoproc.records.court import HALF_LENGTH_M, HALF_SINGLES_WIDTH_M, HALF_WIDTH_M, project
 from videoproc.records.play import Ending

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from videoproc.models.store import Models, softmax
+from videoproc.models.logits import softmax
+from videoproc.models.store import Models
 from videoproc.models.trees import tree_logits
 from videoproc.play.features import bridged_shuttle
 from videoproc.play.hits import Hit

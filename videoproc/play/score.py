@@ -12,7 +12,7 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
-from videoproc.models.store import sigmoid, softmax
+from videoproc.models.logits import sigmoid, softmax
 from videoproc.play.rules import SYSTEMS, States, game_over, pressure, states_of
 from videoproc.records.play import Board
 

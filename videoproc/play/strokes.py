@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from videoproc.models.store import Models, sigmoid, softmax
+from videoproc.models.logits import sigmoid, softmax
+from videoproc.models.store import Models
 from videoproc.play.ballistics import contact_m
 from videoproc.play.clips import stroke_clips
 from videoproc.play.features import track_features

@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from videoproc.models.store import Network, sigmoid, softmax
+from videoproc.models.logits import sigmoid, softmax
+from videoproc.models.network import Network
 from videoproc.records.tracks import NO_BOARD
 from videoproc.records.video import Frame, Picture
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from videoproc.models.store import Network
+from videoproc.models.network import Network
 from videoproc.records.court import Court
 from videoproc.records.skeleton import ANKLES, JOINTS, PELVIS
 from videoproc.records.tracks import FAR, NEAR

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from videoproc.models.store import Network
+from videoproc.models.network import Network
 from videoproc.records.skeleton import JOINTS, LIMBS, PELVIS
 from videoproc.tracking.crops import Crop
 

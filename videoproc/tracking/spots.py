@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from videoproc.models.store import Network
+from videoproc.models.network import Network
 from videoproc.records.tracks import SPOTS_KEPT
 
 # A frame is compared with those this many before and after it. With 1 a slow shuttle would
