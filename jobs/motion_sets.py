@@ -10,8 +10,9 @@ from videoproc.motion.actions import FACTS, action_rows, channels, dispersion, r
 from videoproc.motion.attitude import GRAVITY
 from videoproc.motion.windows import Cutting, find_windows
 from videoproc.records.examples import Examples, Recording
-from videoproc.records.tracks import fill_gaps
-from videoproc.results.recordings import Layout, read_recording
+from videoproc.records.series import fill_gaps
+from videoproc.results.headings import Layout
+from videoproc.results.recordings import read_recording
 from videoproc.training.sources import read_rows
 
 # A recording, its windows, its class, its group, and whether it is for testing.

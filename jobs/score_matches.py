@@ -9,8 +9,9 @@ from pathlib import Path
 import numpy as np
 import typer
 
+from videoproc.play.clues import Clues
 from videoproc.play.rules import SYSTEMS
-from videoproc.play.score import Clues, follow_score
+from videoproc.play.score import follow_score
 from videoproc.records.play import Board
 from videoproc.training.matches import Strokes, read_matches
 from videoproc.training.scoring import Share

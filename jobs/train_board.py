@@ -11,7 +11,9 @@ from videoproc.media.pictures import read_still, to_bgr
 from videoproc.models.store import SHIPPED
 from videoproc.training.board_data import PATCH_SIZE, board_patch, load_font, with_open_four
 from videoproc.training.board_net import BoardNet, board_loss
-from videoproc.training.fitting import channels_last, export, fit
+from videoproc.training.exporting import export
+from videoproc.training.fitting import fit
+from videoproc.training.layers import channels_last
 from videoproc.training.sources import is_test_still
 
 _BATCH = 24

@@ -14,9 +14,11 @@ from videoproc.models.trees import tree_arrays
 from videoproc.play.endings import flight_features
 from videoproc.play.last_stroke import last_stroke_features
 from videoproc.records.results import END_REASONS
-from videoproc.training.ending_data import FlightSimulator, jittered, real_endings
+from videoproc.training.ending_data import jittered, real_endings
 from videoproc.training.ending_net import EndingNet, ending_loss
-from videoproc.training.fitting import export, fit
+from videoproc.training.exporting import export
+from videoproc.training.fitting import fit
+from videoproc.training.flight_simulator import FlightSimulator
 from videoproc.training.track_data import given_hits, load_rallies
 
 _SIMULATED, _REAL = 160, 12

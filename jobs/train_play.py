@@ -9,11 +9,13 @@ import torch
 import typer
 
 from videoproc.models.store import SHIPPED, Models
-from videoproc.play.clips import stroke_clips
 from videoproc.play.features import track_features
+from videoproc.play.heat_maps import stroke_clips
 from videoproc.records.results import STROKE_TYPES
-from videoproc.training.fitting import channels_last, export, fit
+from videoproc.training.exporting import export
+from videoproc.training.fitting import fit
 from videoproc.training.hit_net import HitNet, hit_loss
+from videoproc.training.layers import channels_last
 from videoproc.training.own_tracks import tracked_clips
 from videoproc.training.stroke_net import StrokeNet, stroke_loss
 from videoproc.training.track_data import LabelledTracks, given_hits, load_rallies, type_follows

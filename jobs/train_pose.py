@@ -9,7 +9,9 @@ import typer
 from videoproc.models.store import SHIPPED
 from videoproc.records.skeleton import JOINTS
 from videoproc.tracking.pose import CROP_PX
-from videoproc.training.fitting import channels_last, export, fit
+from videoproc.training.exporting import export
+from videoproc.training.fitting import fit
+from videoproc.training.layers import channels_last
 from videoproc.training.pose_data import PosePatches, pose_batch
 from videoproc.training.pose_net import PoseNet, pose_loss
 from videoproc.training.track_data import training_skeletons_m

@@ -9,7 +9,9 @@ import typer
 
 from videoproc.models.store import SHIPPED
 from videoproc.tracking.spots import PATCH_PX
-from videoproc.training.fitting import channels_last, export, fit
+from videoproc.training.exporting import export
+from videoproc.training.fitting import fit
+from videoproc.training.layers import channels_last
 from videoproc.training.scoring import shuttle_counts
 from videoproc.training.shuttle_data import shuttle_labels, spot_video, traced
 from videoproc.training.shuttle_net import ShuttleNet, score_video, shuttle_loss

@@ -1,14 +1,18 @@
 """The files that users give us, and the tables that we give them."""
 
+import os
+import shutil
+from pathlib import Path
+
 import pytest
 
 import videoproc
-from media import ROOT, SAMPLES, rows
+from media import ROOT, SAMPLES, command, rows, stamps
 from videoproc import Rally, Stroke, UsageError, Video
 from videoproc.batch.discovery import find_videos
-from videoproc.batch.job import read_job
+from videoproc.batch.options import read_job
 from videoproc.records.play import Match
-from videoproc.results.files import Folder
+from videoproc.results.folder import Folder
 from videoproc.results.labels import Label, read_labels
 from videoproc.results.match_file import read_match
 from videoproc.results.tables import write_table

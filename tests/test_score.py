@@ -8,9 +8,10 @@ import pytest
 import score_boards
 import score_matches
 from score_rendered_match import played_points
+from videoproc.play.clues import Clues
 from videoproc.play.identity import as_at_first, split_matches
 from videoproc.play.rules import pressure
-from videoproc.play.score import Clues, follow_score
+from videoproc.play.score import follow_score
 from videoproc.records.play import Board, SeenRally
 from videoproc.records.results import Rally
 

@@ -9,7 +9,7 @@ from videoproc.records.results import Analysis, Rally, Shot, Stroke, Video
 if TYPE_CHECKING:
     from videoproc.batch.recordings import classify_motion, pace
     from videoproc.batch.run import analyze, shots
-    from videoproc.results.recordings import Layout
+    from videoproc.results.headings import Layout
     from videoproc.results.tables import load
     from videoproc.training.evaluation import evaluate
     from videoproc.training.learning import Source, compare, train
@@ -40,7 +40,7 @@ _HOMES = {
     "shots": "batch.run",
     **dict.fromkeys(("train", "compare", "Source"), "training.learning"),
     **dict.fromkeys(("classify_motion", "pace"), "batch.recordings"),
-    "Layout": "results.recordings",
+    "Layout": "results.headings",
     "load": "results.tables",
     "evaluate": "training.evaluation",
 }

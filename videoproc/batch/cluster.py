@@ -117,7 +117,9 @@ class Tasks:
                         raise  # the task's own, as from a network drive that does not answer
                     losses[place] += 1
                     if losses[place] > _MAX_LOSSES:
-                        raise VideoError("the workers that took it were lost, again and again") from None
+                        raise VideoError(
+                            "the workers that took it were lost, again and again"
+                        ) from None
                     submit(place, ended)
                 future.release()
             return [results[place] for place in range(len(calls))]

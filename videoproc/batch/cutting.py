@@ -15,7 +15,7 @@ from videoproc.records.play import Findings
 from videoproc.records.results import Analysis, Stroke
 from videoproc.records.tracks import PictureTracks
 from videoproc.records.video import Chunk, VideoIndex
-from videoproc.results.files import Folder
+from videoproc.results.folder import Folder
 from videoproc.results.overlay import Overlay
 from videoproc.results.words import clock, rally_title, stroke_title
 from videoproc.tracking.stretches import picture_tracks

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from videoproc.errors import UsageError
-from videoproc.results.files import WRITTEN
+from videoproc.results.folder import WRITTEN
 
 VIDEO_SUFFIXES = frozenset(
     f".{suffix}"

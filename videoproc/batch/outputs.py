@@ -7,8 +7,8 @@ from pathlib import Path
 
 from videoproc.batch.cutting import write_clips
 from videoproc.batch.job import Wishes
+from videoproc.batch.looking import picture_path
 from videoproc.batch.pipeline import VideoRun
-from videoproc.batch.tasks import picture_path
 from videoproc.batch.windows import Tracked, Window, plan_windows
 from videoproc.play.corrections import correct
 from videoproc.play.highlights import Picks, rank_highlights
@@ -16,7 +16,7 @@ from videoproc.play.scoresheet import fill_in
 from videoproc.records.play import Correction, Findings, Match, Story
 from videoproc.records.results import Analysis, Rally, Shot, Stroke
 from videoproc.results.exports import FROM_ROWS, exporter
-from videoproc.results.files import Folder
+from videoproc.results.folder import Folder
 from videoproc.results.report import write_report
 from videoproc.results.tables import write_table
 

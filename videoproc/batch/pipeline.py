@@ -4,9 +4,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from videoproc.batch import tasks
 from videoproc.batch.cache import Entry, VideoCache
 from videoproc.batch.cluster import Tasks
+from videoproc.batch.looking import survey_part, view_frames
+from videoproc.batch.reading import read_video
 from videoproc.batch.windows import Tracked, plan_windows
 from videoproc.errors import VideoError
 from videoproc.media.index import index_video
@@ -46,7 +47,7 @@ class VideoRun:
     def _survey(self, index: VideoIndex, content: str, share: float) -> list[Sample]:
         folder = self.pictures(content)
         calls = [
-            (Entry(folder / f"{n}.zip").recall, tasks.survey_part, *part, self.models, folder)
+            (Entry(folder / f"{n}.zip").recall, survey_part, *part, self.models, folder)
             for n, part in enumerate(plan_survey(index))
         ]
         if not (samples := [sample for own in self.tasks.run(calls, share) for sample in own]):
@@ -99,9 +100,7 @@ class VideoRun:
     ) -> tuple[Shot, ...]:
         """Look at the keyframes that the survey did not."""
         batches = index.batches([s.keyframe_frame for s in shots if not s.view], _KEYFRAMES_A_TASK)
-        calls = [
-            (tasks.view_frames, *batch, self.models, self.pictures(content)) for batch in batches
-        ]
+        calls = [(view_frames, *batch, self.models, self.pictures(content)) for batch in batches]
         views = {frame: view for own in self.tasks.run(calls, share) for frame, view in own.items()}
         return tuple(replace(s, view=s.view or views.get(s.keyframe_frame)) for s in shots)
 
@@ -118,7 +117,7 @@ class VideoRun:
         while True:
             tracked = self._chunks(index, content, samples, live)
             passages = self._passages(tracked, read, 0 if live else 0.8 * share)
-            call = (tasks.read_video, self.name, index, samples, tracked, passages, self.models)
+            call = (read_video, self.name, index, samples, tracked, passages, self.models)
             ((video, shots, rallies, unproven),) = self.tasks.run([call], 0.01 * share)
             if not unproven:
                 break

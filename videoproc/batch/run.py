@@ -6,7 +6,8 @@ from pathlib import Path
 from videoproc.batch.cache import VideoCache, code_key, key_of
 from videoproc.batch.discovery import find_videos
 from videoproc.batch.each import Progress, run_each
-from videoproc.batch.job import Job, Wishes, chosen, export_formats, length_s
+from videoproc.batch.job import Job, Wishes
+from videoproc.batch.options import PathLike, chosen, export_formats, length_s
 from videoproc.batch.outputs import write_analysis, write_shots
 from videoproc.batch.own_models import own_classifier
 from videoproc.batch.pipeline import VideoRun
@@ -16,13 +17,12 @@ from videoproc.models.store import Models
 from videoproc.play.highlights import Picks
 from videoproc.records.results import Analysis, Rally, Stroke, Video
 from videoproc.results.corrections import read_corrections
-from videoproc.results.files import Folder, stamp
+from videoproc.results.files import stamp
+from videoproc.results.folder import Folder
 from videoproc.results.match_file import read_match
 from videoproc.results.report import write_index
 from videoproc.results.root import claimed, way_to
 from videoproc.results.tables import write_table
-
-PathLike = str | Path
 
 
 def _as_rows(result: Analysis | Video) -> Analysis:

@@ -2,7 +2,7 @@
 
 import typer
 
-from videoproc.cli import learning, videos
+from videoproc.cli import learning, motion, videos
 
 app = typer.Typer(
     help="Highlight clips and a per-rally stroke table from broadcast badminton.",
@@ -14,7 +14,9 @@ app = typer.Typer(
 for command in (videos.analyze, videos.shots, videos.evaluate, learning.train, learning.compare):
     app.command()(command)
 
-motion = typer.Typer(help="Recordings of body-worn sensors and of skeletons.", no_args_is_help=True)
-motion.command()(learning.classify)
-motion.command()(learning.pace)
-app.add_typer(motion, name="motion")
+recordings = typer.Typer(
+    help="Recordings of body-worn sensors and of skeletons.", no_args_is_help=True
+)
+recordings.command()(motion.classify)
+recordings.command()(motion.pace)
+app.add_typer(recordings, name="motion")

@@ -65,7 +65,7 @@ def analyze(
     ] = None,
 ) -> None:
     """Find rallies and strokes, and cut the highlights."""
-    from videoproc.batch.job import read_job
+    from videoproc.batch.options import read_job
 
     with reporting_errors():
         options = read_job(job) if job else {}

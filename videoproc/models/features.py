@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from videoproc.records.examples import SERIES_SAMPLES
+from videoproc.records.series import read_at
 
 MEASURES = (
     *("mean", "variance", "least", "most", "skew", "kurtosis", "change", "crossings"),
@@ -35,14 +36,6 @@ def joint_angles_deg(joints: NDArray, triples: NDArray) -> NDArray[np.float64]:
     """Return the angles (..., corners) of skeletons (..., joints, axes)."""
     one, joint, other = (joints[..., own, :] for own in triples.T)
     return angle_deg(one - joint, other - joint)
-
-
-def read_at(signals: NDArray, places: NDArray) -> NDArray[np.float64]:
-    """Return signals (samples, channels) between their samples."""
-    places = np.clip(places, 0, len(signals) - 1)
-    before = np.minimum(places.astype(int), max(len(signals) - 2, 0))
-    after, share = np.minimum(before + 1, len(signals) - 1), (places - before)[:, None]
-    return signals[before] * (1 - share) + signals[after] * share
 
 
 def phase_marks(height: NDArray, hit: int) -> NDArray[np.int64]:

@@ -107,3 +107,11 @@ def action_rows(
         measured.append(measures(signals, rate_hz))
         facts.append((len(signals) / rate_hz, peak / len(signals)))
     return as_rows(series=np.array(series), measures=np.array(measured), facts=np.array(facts))
+
+
+def check_channels(recording: Recording, wanted: list[str], whose: str) -> None:
+    if (own := channels(recording)) != wanted:
+        odd = sorted(set(own) ^ set(wanted))
+        raise UsageError(
+            f"its channels are not those of {whose}: only one has {', '.join(odd[:3])}"
+        )

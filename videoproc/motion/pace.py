@@ -8,8 +8,8 @@ from scipy.spatial.transform import Rotation
 
 from videoproc.errors import UsageError
 from videoproc.motion.attitude import GRAVITY, UP, levelling, turned
-from videoproc.motion.windows import runs
 from videoproc.records.examples import Walk
+from videoproc.records.series import runs
 
 MIN_RATE_HZ = 50
 _DOWN_RATE, _DOWN_ACCELERATION = 0.7, 1.5  # rad/s and m/s2

@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 from scipy.ndimage import maximum_filter1d
 from scipy.signal import find_peaks
 
+from videoproc.records.series import runs
+
 WINDOWS = ("event", "hit", "maxima", "phases", "whole")
 _MIN_SAMPLES = 3
 _MAX_PAUSE_S = 0.4
@@ -20,11 +22,6 @@ class Cutting:
     window: str
     length_s: float
     gate: float
-
-
-def runs(marked: NDArray[np.bool_]) -> NDArray[np.intp]:
-    """Return the (first, stop) of each run of marked samples."""
-    return np.flatnonzero(np.diff(marked, prepend=False, append=False)).reshape(-1, 2)
 
 
 def _around(peaks: NDArray, length: int, count: int) -> list[slice]:

@@ -8,9 +8,11 @@ from numpy.typing import NDArray
 from videoproc.models.logits import softmax
 from videoproc.models.store import Models
 from videoproc.play.exchanges import Exchange
-from videoproc.records.court import HALF_LENGTH_M, HALF_SINGLES_WIDTH_M, HALF_WIDTH_M, project
+from videoproc.play.features import camera_features, place_features
+from videoproc.records.court import HALF_LENGTH_M, HALF_SINGLES_WIDTH_M, HALF_WIDTH_M
 from videoproc.records.play import Ending
 from videoproc.records.results import END_REASONS
+from videoproc.records.view import FLIP, lying_m, mirrored_floor
 
 # The steps around the last hit that the network sees.
 STEPS_BEFORE, STEPS_AFTER = 16, 80
@@ -27,11 +29,8 @@ class LastFlights:
     side: NDArray[np.int64]  # (rallies,) who was seen to hit last
 
     def mirrored(self) -> "LastFlights":
-        flip = np.array([-1, 1, 1])
-        floor = flip[:, None] * self.floor * flip
-        return LastFlights(
-            self.shuttle * flip[:2], self.shown, floor, self.ground_m * flip[:2], self.side
-        )
+        floor = mirrored_floor(self.floor)
+        return LastFlights(self.shuttle * FLIP, self.shown, floor, self.ground_m * FLIP, self.side)
 
 
 def around(values: NDArray, step: int, blank: object) -> NDArray:
@@ -46,15 +45,11 @@ def flight_features(flights: LastFlights) -> NDArray[np.float32]:
     """Return (rallies, steps, measures), with where the shuttle would be if it lay on the floor."""
     shuttle, floor = flights.shuttle, flights.floor
     moved = np.diff(shuttle, axis=1, prepend=np.nan)
-    horizon = floor[:, 1:2, 1] / np.maximum(floor[:, 2:, 1], 1e-6)
-    below = np.stack([shuttle[..., 0], np.minimum(shuttle[..., 1], 0.7 * horizon)], axis=-1)
-    lying_m = project(np.linalg.inv(floor)[:, None], below).clip(-12, 12)
+    down_m = lying_m(floor[:, None], shuttle).clip(-12, 12)
     steady = np.c_[
         2 * flights.side - 1,
-        (flights.ground_m - np.array([[0, 3.8], [0, -3.8]])).reshape(-1, 4) / 1.5,
-        (floor[:, 1, 1] - 0.35) * 8,
-        (floor[:, 2, 1] - 0.035) * 40,
-        floor[:, 0, 1] * 5,
+        place_features(flights.ground_m).reshape(-1, 4),
+        camera_features(floor),
     ]
     clock = np.linspace(-0.4, 2, shuttle.shape[1])
     measures = [
@@ -62,8 +57,8 @@ def flight_features(flights: LastFlights) -> NDArray[np.float32]:
         (shuttle - (0, 1)) / 2,
         np.arcsinh(moved / 0.06) / 2,
         np.arcsinh(np.diff(moved, axis=1, append=np.nan) / 0.04) / 2,
-        lying_m / (2, 4),
-        np.tanh((np.abs(lying_m) - (HALF_SINGLES_WIDTH_M, HALF_LENGTH_M)) * (3, 1.5)),
+        down_m / (2, 4),
+        np.tanh((np.abs(down_m) - (HALF_SINGLES_WIDTH_M, HALF_LENGTH_M)) * (3, 1.5)),
         np.repeat(steady[:, None], shuttle.shape[1], axis=1),
     ]
     return np.nan_to_num(np.concatenate(measures, axis=2, dtype=np.float32))

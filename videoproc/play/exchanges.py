@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from videoproc.play.hits import LATE_CUT_S, MAX_FLIGHT_S
+from videoproc.play.hits import MAX_FLIGHT_S, cut_in_late
 from videoproc.records.play import Contact, Passage
 from videoproc.records.results import SERVES
 from videoproc.records.tracks import PLAY_RATE_HZ
@@ -36,15 +36,6 @@ class Exchange:
     @property
     def doubles(self) -> bool:
         return bool(self.passage.paired[self.steps].mean() > _DOUBLES_SHARE)
-
-    @property
-    def joined_late(self) -> bool:
-        """Whether the court came on screen just before the first contact."""
-        passage, first_s = self.passage, self.contacts[0].time_s
-        before = passage.on_screen[
-            (passage.time_s > first_s - LATE_CUT_S) & (passage.time_s <= first_s)
-        ]
-        return bool(first_s - passage.time_s[0] < LATE_CUT_S or not before.all())
 
     @property
     def steps(self) -> slice:
@@ -81,7 +72,8 @@ def _is_rally(exchange: Exchange) -> bool:
         return False
     if exchange.served and (exchange.doubles or _in_serving_places(first)):
         return count > 1 or _opening_belief(first) > _LONE_SERVE_BELIEF
-    return count >= (2 if exchange.joined_late else 3) and not _is_knock_up(exchange.contacts)
+    joined_late = cut_in_late(exchange.passage.on_screen, exchange.steps.start)
+    return count >= (2 if joined_late else 3) and not _is_knock_up(exchange.contacts)
 
 
 def _opening_belief(contact: Contact) -> float:

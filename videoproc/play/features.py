@@ -5,8 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from videoproc.records.series import fill_gaps
 from videoproc.records.skeleton import HEAD, PELVIS, WRISTS, feet
-from videoproc.records.tracks import PlayTracks, fill_gaps, unit_per_m
+from videoproc.records.tracks import PlayTracks
+from videoproc.records.view import unit_per_m
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +27,16 @@ def bridged_shuttle(tracks: PlayTracks) -> NDArray[np.float64]:
     return fill_gaps(tracks.time_s, tracks.time_s, tracks.shuttle)
 
 
+def camera_features(floor: NDArray) -> NDArray[np.float64]:
+    """Return how a camera differs from the usual one in height, nearness and turn."""
+    return (floor[..., [1, 2, 0], 1] - (0.35, 0.035, 0)) * (8, 40, 5)
+
+
+def place_features(ground_m: NDArray) -> NDArray[np.float64]:
+    """Return the players' places (..., sides, xy) from the middles of their ends."""
+    return (ground_m - np.array([[0, 3.8], [0, -3.8]])) / 1.5
+
+
 def _change(values: NDArray, back: int, ahead: int) -> NDArray:
     steps = np.arange(len(values))
     return values[np.minimum(steps + ahead, len(values) - 1)] - values[np.maximum(steps - back, 0)]
@@ -37,7 +49,6 @@ def track_features(tracks: PlayTracks) -> Features:
     shuttle = bridged_shuttle(tracks)
     arriving, leaving = _change(shuttle, 1, 0), _change(shuttle, 0, 1)
     floor = tracks.floor
-    camera = [(floor[1, 1] - 0.35) * 8, (floor[2, 1] - 0.035) * 40, floor[0, 1] * 5]
     common = [
         tracks.on_screen[:, None],
         seen,
@@ -46,7 +57,7 @@ def track_features(tracks: PlayTracks) -> Features:
         np.arcsinh(leaving / 0.06) * seen / 2,
         np.arcsinh((leaving - arriving) / 0.04) * seen / 2,
         np.arcsinh(_change(shuttle, 2, 2) / 0.25) / 2,
-        np.tile(camera, (steps, 1)),
+        np.tile(camera_features(floor), (steps, 1)),
     ]
 
     ground_m = tracks.ground_m()
@@ -57,7 +68,7 @@ def track_features(tracks: PlayTracks) -> Features:
     reach_m = np.linalg.norm(to_shuttle[:, :, 1:], axis=-1).min(axis=-1, keepdims=True)
     players = [
         np.isfinite(pelvis[..., 0]),
-        (ground_m - np.array([[0, 3.8], [0, -3.8]])) / 1.5,
+        place_features(ground_m),
         np.tanh(_change(ground_m, 3, 3) / 0.8),
         np.tanh(_change(pelvis / metre.clip(0.3), 2, 2) / 0.4),
         body_m[:, :, 1:] * 2,

@@ -12,8 +12,7 @@ from videoproc.records.tracks import PLAY_RATE_HZ, PlayTracks
 MIN_HIT_GAP_S = 0.22
 # The highest clear is down by then.
 MAX_FLIGHT_S = 2.9
-# A stroke this soon after the court comes on screen may follow a serve that was not shown.
-LATE_CUT_S = 2.0
+_LATE_CUT_S = 2.0
 
 _SPREAD_STEPS = 5
 _MIN_BELIEF = 0.03
@@ -48,6 +47,12 @@ def replies(hits: Sequence[Hit]) -> NDArray[np.bool_]:
     return np.r_[False, (np.diff(step) <= MAX_FLIGHT_S * PLAY_RATE_HZ) & (np.diff(side) != 0)]
 
 
+def cut_in_late(on_screen: NDArray[np.bool_], step: int) -> bool:
+    """Say whether the court came on screen so shortly before a step that a serve may be unseen."""
+    since = step - round(_LATE_CUT_S * PLAY_RATE_HZ)
+    return since < 0 or not on_screen[since + 1 : step + 1].all()
+
+
 def _candidates(beliefs: NDArray[np.float32]) -> list[Hit]:
     """Return each side's peaks. The network spreads one unit of belief around each hit."""
     found = []
@@ -79,9 +84,8 @@ def find_hits(beliefs: NDArray, serve_beliefs: NDArray, on_screen: NDArray[np.bo
         while hit.step - candidates[settled].step > MAX_FLIGHT_S * PLAY_RATE_HZ:
             best_settled = max(best_settled, (totals[settled], settled))
             settled += 1
-        cut_in = hit.step - round(LATE_CUT_S * PLAY_RATE_HZ)
-        watched = cut_in >= 0 and hidden[cut_in] == hidden[hit.step]
-        opening_cost = _OPENING_COST + _UNSERVED_COST * watched * (1 - serve_beliefs[hit.step])
+        unserved = 0 if cut_in_late(on_screen, hit.step) else 1 - serve_beliefs[hit.step]
+        opening_cost = _OPENING_COST + _UNSERVED_COST * unserved
         options = [(best_settled[0] - opening_cost, best_settled[1])]
         for earlier in range(settled, place):
             last = candidates[earlier]

@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from videoproc.play.exchanges import Exchange
+from videoproc.play.rules import SYSTEMS
 from videoproc.records.play import Board
 from videoproc.records.tracks import Looks
 
 # A scoreboard takes longer than this to show a point.
 _AFTER_LAST_HIT_S = 1.5
-_SHORTEST_GAME = 15
 
 
 def _during(exchange: Exchange, before_s: float) -> Looks:
@@ -29,11 +29,9 @@ def kit_of(exchange: Exchange) -> NDArray[np.float32] | None:
 
 def as_board(reading: NDArray[np.int8]) -> Board | None:
     """Return a reading in the layout of `NO_BOARD` as a score."""
-    (top, bottom), *earlier, (_, server) = reading.tolist()
-    games = tuple(
-        (a, b) for a, b in earlier[::-1] if max(a, b) >= _SHORTEST_GAME and min(a, b) >= 0
-    )
-    return Board((top, bottom), games, server if server >= 0 else None) if top >= 0 else None
+    (top, bottom), *earlier, marks = reading.tolist()
+    games = tuple((a, b) for a, b in earlier[::-1] if max(a, b) >= min(SYSTEMS) and min(a, b) >= 0)
+    return Board((top, bottom), games, marks.index(1) if 1 in marks else None) if top >= 0 else None
 
 
 def board_of(exchange: Exchange) -> Board | None:

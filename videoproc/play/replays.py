@@ -7,8 +7,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from videoproc.play.exchanges import Exchange
+from videoproc.play.exchanges import Exchange, find_rallies
 from videoproc.records.play import Passage
+from videoproc.records.series import runs
 from videoproc.records.tracks import PLAY_RATE_HZ
 
 _MAX_DELAY_S = 120.0
@@ -34,8 +35,7 @@ class Replay:
 
 
 def _takes(passage: Passage) -> Iterator[slice]:
-    edges = np.flatnonzero(np.diff(passage.on_screen, prepend=False, append=False))
-    for start, stop in edges.reshape(-1, 2):
+    for start, stop in runs(passage.on_screen):
         if _MIN_TAKE_S <= (stop - start) / PLAY_RATE_HZ <= _MAX_TAKE_S:
             yield slice(start, stop)
 
@@ -106,3 +106,20 @@ def find_replays(passages: list[Passage], rallies: list[Exchange]) -> list[Repla
                     live &= (began_s < start_s) | (began_s > end_s)
                     break
     return replays
+
+
+def live_rallies(passages: list[Passage]) -> tuple[list[Exchange], list[Replay]]:
+    def rallies_outside(replays: list[Replay]) -> list[Exchange]:
+        rallies = []
+        for passage in passages:
+            own = [r for r in replays if passage.time_s[0] <= r.start_s <= passage.time_s[-1]]
+            live = [
+                c
+                for c in passage.contacts
+                if not any(r.start_s <= c.time_s <= r.end_s for r in own)
+            ]
+            rallies += find_rallies(passage, live)
+        return rallies
+
+    replays = find_replays(passages, rallies_outside([]))
+    return rallies_outside(replays), replays

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 # By the points that win a game: the interval, and the score at which one more point is enough.
 SYSTEMS = {21: (11, 30), 15: (8, 21)}
+MAX_POINTS = max(cap for _, cap in SYSTEMS.values())
 
 
 def game_over(points: int, a: NDArray | int, b: NDArray | int) -> NDArray[np.bool_]:

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from videoproc.play.clues import Clues
 from videoproc.play.flights import with_landing, with_returns
 from videoproc.play.identity import as_at_first, split_matches
-from videoproc.play.score import Clues, Standing, follow_score
+from videoproc.play.score import Standing, follow_score
 from videoproc.records.play import Match, SeenRally
 from videoproc.records.results import END_REASONS, Rally, Stroke
 from videoproc.records.tracks import FAR, NEAR, SIDES
@@ -121,8 +122,6 @@ def fill_in(rallies: Sequence[SeenRally], match: Match) -> tuple[list[Rally], li
         clues = [_clues(*pair) for pair in zip(own, as_at_first(own), strict=True)]
         standings = follow_score(clues, match.points)
         scored = any(standing.score for standing in standings)
-        if 2 * sum(standing.after_gap for standing in standings) > len(standings):  # an edit
-            standings = [replace(standing, after_gap=False) for standing in standings]
         for seen, following, standing in zip(own, [*own[1:], None], standings, strict=True):
             finished.append(_finished(seen, following, standing, match, scored))
         match = Match(points=match.points)

@@ -6,13 +6,14 @@ from numpy.typing import NDArray
 from videoproc.models.logits import sigmoid, softmax
 from videoproc.models.store import Models
 from videoproc.play.ballistics import contact_m
-from videoproc.play.clips import stroke_clips
 from videoproc.play.features import track_features
+from videoproc.play.heat_maps import stroke_clips
 from videoproc.play.hits import Hit, find_hits, replies
 from videoproc.play.last_stroke import end_beliefs
 from videoproc.records.play import Contact, Passage
 from videoproc.records.results import SERVES
-from videoproc.records.tracks import PlayTracks, Stretch, fill_gaps
+from videoproc.records.series import fill_gaps
+from videoproc.records.tracks import PlayTracks, Stretch
 
 _PAD_STEPS = 24
 _MAX_UNSEEN_S = 0.4

@@ -18,8 +18,8 @@ from videoproc.models.features import (
     phase_marks,
 )
 from videoproc.play.ballistics import contact_m, launch_velocity
-from videoproc.play.clips import stroke_clips
 from videoproc.play.features import bridged_shuttle, track_features
+from videoproc.play.heat_maps import stroke_clips
 from videoproc.play.hits import Hit, replies
 from videoproc.records.skeleton import (
     ANKLES,
@@ -31,7 +31,8 @@ from videoproc.records.skeleton import (
     SHOULDERS,
     WRISTS,
 )
-from videoproc.records.tracks import PLAY_RATE_HZ, PlayTracks, unit_per_m
+from videoproc.records.tracks import PLAY_RATE_HZ, PlayTracks
+from videoproc.records.view import unit_per_m
 
 _BEFORE, _AFTER = 24, 14  # steps around a contact
 _CORNERS = corners(LIMBS)

@@ -7,16 +7,17 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from videoproc.records.court import Court, project
+from videoproc.records.court import Court
 from videoproc.records.skeleton import JOINTS, MIRRORED, feet
+from videoproc.records.view import FLIP, floor_m, mirrored_floor
 
 # The order of every axis that has one entry for each end of the court.
 SIDES = ("far", "near")
 FAR, NEAR = 0, 1
 PLAY_RATE_HZ = 30
 SPOTS_KEPT = 4
-# A scoreboard's rows 0 to 2 are its columns from the right, each as (top, bottom). Row 3 is the
-# number of columns to the left of the points, and the row that is marked as serving.
+# A scoreboard's rows 0 to 2 are its columns from the right, each as (top, bottom). Row 3 is 1 for
+# the one of those two that is marked as serving.
 NO_BOARD = np.full((4, 2), -1, np.int8)
 NO_KIT = np.full((2, 2, 3), np.nan, np.float32)  # (sides, [shirt, shorts], YUV)
 
@@ -122,8 +123,7 @@ class PictureTracks(FrameRows):
 class PlayTracks:
     """One stretch of the court view at `PLAY_RATE_HZ`, with one player a side.
 
-    Places are in view units: the picture, with its origin moved to the centre of the court, y
-    turned upward, and scaled so that one unit is a metre at the net. NaN means not seen.
+    Places are in the view units of `records.view`. NaN means not seen.
     """
 
     time_s: NDArray[np.float64]  # (steps,)
@@ -134,9 +134,8 @@ class PlayTracks:
 
     def mirrored(self) -> Self:
         """Return the play as a mirror would show it."""
-        flip = np.array([-1, 1, 1])
-        joints, floor = self.joints[:, :, MIRRORED] * flip[:2], flip[:, None] * self.floor * flip
-        return replace(self, shuttle=self.shuttle * flip[:2], joints=joints, floor=floor)
+        joints, floor = self.joints[:, :, MIRRORED] * FLIP, mirrored_floor(self.floor)
+        return replace(self, shuttle=self.shuttle * FLIP, joints=joints, floor=floor)
 
     def ground_m(self, steps: slice = slice(None)) -> NDArray[np.float64]:
         """Return where each player stands: (steps, sides, xy)."""
@@ -151,64 +150,3 @@ class Stretch:
     paired: NDArray[np.bool_]  # (steps,) there are two players at each end
     players_seen: NDArray[np.bool_]  # (steps,) there is someone at each end
     looks: Looks
-
-
-# An ankle is this far above the floor, which from a low camera is far behind the shoe.
-ANKLE_HEIGHT_M = 0.09
-
-
-def unit_per_m(floor: NDArray, ground_m: NDArray) -> NDArray[np.float64]:
-    """Return how many view units a metre takes up at these places on the floor."""
-    return 1 / np.maximum(ground_m @ floor[2, :2] + 1, 0.2)
-
-
-def floor_m(floor: NDArray, ankles: NDArray) -> NDArray[np.float64]:
-    """Return the places on the court below ankles given in view units."""
-    sole = ankles - (0, ANKLE_HEIGHT_M)
-    horizon = floor[1, 1] / max(floor[2, 1], 1e-6)
-    sole[..., 1] = np.minimum(sole[..., 1], 0.7 * horizon)
-    return np.clip(project(np.linalg.inv(floor), sole), (-6, -10), (6, 10))
-
-
-def view_transforms(homography: NDArray) -> NDArray[np.float64]:
-    """Return maps (..., 3, 3) from pixels to view units, given maps from metres to pixels."""
-    centre, left, right = (project(homography, xy) for xy in ((0, 0), (-0.5, 0), (0.5, 0)))
-    scale = 1 / np.linalg.norm(right - left, axis=-1)
-    zero = np.zeros_like(scale)
-    entries = [
-        scale,
-        zero,
-        -scale * centre[..., 0],
-        zero,
-        -scale,
-        scale * centre[..., 1],
-        zero,
-        zero,
-        zero + 1,
-    ]
-    return np.stack(entries, axis=-1).reshape(homography.shape)
-
-
-def fill_gaps(
-    at: NDArray, times: NDArray, values: NDArray, max_gap: float = np.inf
-) -> NDArray[np.float64]:
-    """Read values (times, ...) at other times, bridging NaN in gaps up to `max_gap` long."""
-    columns = values.reshape(len(times), -1)
-    known = np.isfinite(columns)
-    rows = np.arange(len(times))[:, None]
-    last_known = np.maximum.accumulate(np.where(known, rows, -1))
-    next_known = np.minimum.accumulate(np.where(known, rows, len(times))[::-1])[::-1]
-    before = last_known[np.clip(np.searchsorted(times, at + 1e-9, side="right") - 1, 0, None)]
-    after = next_known[np.clip(np.searchsorted(times, at - 1e-9), None, len(times) - 1)]
-    # Past either end the nearest value is held, for half as long as a gap may be.
-    before, after = (
-        np.where(before < 0, after, before),
-        np.where(after == len(times), before, after),
-    )
-    before, after = np.minimum(before, len(times) - 1), np.maximum(after, 0)
-    span, since = times[after] - times[before], at[:, None] - times[before]
-    column = np.arange(columns.shape[1])
-    start, end = columns[before, column], columns[after, column]
-    read = start + (end - start) * np.clip(since / np.maximum(span, 1e-9), 0, 1)
-    read[np.where(span > 0, span, 2 * np.abs(since)) > max_gap] = np.nan
-    return read.reshape(len(at), *values.shape[1:])

@@ -5,12 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from videoproc.errors import UsageError
+from videoproc.play.rules import MAX_POINTS
 from videoproc.records.play import Correction
 from videoproc.records.results import END_REASONS
 from videoproc.records.tracks import SIDES
-from videoproc.results.typed import Row, read_table
+from videoproc.results.rows import Row, read_table
 
-NAME = "corrections.csv"
 CHANGES = (
     "type",
     "side",
@@ -24,7 +24,6 @@ CHANGES = (
     "add_rally",
     "delete_rally",
 )
-_MAX_POINTS = 29
 
 
 def _value(row: Row, change: str, types: Collection[str]) -> str | float | None:
@@ -37,8 +36,8 @@ def _value(row: Row, change: str, types: Collection[str]) -> str | float | None:
     if change in ("time", "add_rally"):
         return row.seconds("value")
     if change in ("score_a", "score_b"):
-        if row.number("value") not in range(_MAX_POINTS + 1):
-            raise row.error("value", f"a score from 0 to {_MAX_POINTS}")
+        if row.number("value") not in range(MAX_POINTS):
+            raise row.error("value", f"a score from 0 to {MAX_POINTS - 1}")
         return int(row.number("value"))
     return None
 

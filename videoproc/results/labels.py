@@ -6,7 +6,8 @@ from pathlib import Path
 
 from videoproc.records.results import STROKE_TYPES
 from videoproc.records.tracks import SIDES
-from videoproc.results.typed import Row, read_table, word
+from videoproc.results.rows import Row, read_table
+from videoproc.results.typed import word
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,8 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from videoproc.errors import UsageError
+from videoproc.play.rules import SYSTEMS
 from videoproc.records.play import Match
-from videoproc.results.typed import read_options
+from videoproc.results.toml_files import read_options
 
 _KINDS: dict[str, tuple[type, ...]] = {
     "near": (str,),
@@ -27,7 +28,7 @@ def read_match(video: Path) -> Match:
         for key, value in given.items()
     }
     match = Match(**{key: value for key, value in tidy.items() if value != ""})
-    if match.points not in (None, 15, 21):
+    if match.points not in (None, *SYSTEMS):
         raise UsageError(f"{path}: points is {match.points}, but must be 15 or 21")
     if match.near.casefold() == match.far.casefold():
         raise UsageError(f"{path}: near and far are both {match.near!r}")

@@ -12,9 +12,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from videoproc.records.play import Story
 from videoproc.records.results import Analysis, Rally, Stroke
-from videoproc.results.files import Folder
+from videoproc.results.folder import Folder
 from videoproc.results.players import sum_players
-from videoproc.results.root import way_to
+from videoproc.results.root import INDEX, way_to
 from videoproc.results.words import clock
 
 _REPORT = "report.html"
@@ -82,4 +82,4 @@ def write_index(folder: Folder, analysis: Analysis) -> None:
         if r.keyframe
     }
     facts = {"videos": analysis.videos, "players": sum_players(analysis), "pictures": best}
-    folder.put("index.html", _render("index.html", title="Matches", **facts))
+    folder.put(INDEX, _render(INDEX, title="Matches", **facts))

@@ -8,11 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from videoproc.errors import UsageError
-from videoproc.results.files import Folder, drop_partials, write_bytes
+from videoproc.records.results import Rally, Shot, Stroke, Video
+from videoproc.results.files import drop_partials, write_bytes
+from videoproc.results.folder import Folder
 
 FORMAT_VERSION = 1
 MARKER = "videoproc.json"
-_TOP_FILES = ("strokes.csv", "rallies.csv", "videos.csv", "index.html")
+TABLES = {Stroke: "strokes.csv", Rally: "rallies.csv", Shot: "shots.csv", Video: "videos.csv"}
+INDEX = "index.html"
+_TOP_FILES = (*(TABLES[kind] for kind in (Stroke, Rally, Video)), INDEX)
 
 
 def read_marker(out: Path) -> dict[str, Any]:

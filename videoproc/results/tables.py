@@ -11,13 +11,12 @@ from typing import Any, TypeVar, get_args
 
 from videoproc.errors import UsageError
 from videoproc.records.results import Analysis, Rally, Shot, Stroke, Video
-from videoproc.results.files import Folder
-from videoproc.results.root import read_marker
-from videoproc.results.typed import Row, read_table
+from videoproc.results.folder import Folder
+from videoproc.results.root import TABLES, read_marker
+from videoproc.results.rows import Row, read_table
 
 Record = TypeVar("Record", Stroke, Rally, Shot, Video)
 
-_FILES = {Stroke: "strokes.csv", Rally: "rallies.csv", Shot: "shots.csv", Video: "videos.csv"}
 # A spreadsheet would run text that starts with one of these; an apostrophe keeps it text.
 _GUARDED = ("=", "+", "-", "@", "\t", "\r", " ", "'")
 
@@ -38,8 +37,8 @@ def as_csv(columns: Iterable[str], rows: Iterable[Iterable[object]], bom: bool =
 def write_table(folder: Folder, kind: type[Record], records: Iterable[Record]) -> str:
     """Write records as their table in a folder, and return its name."""
     columns = [field.name for field in fields(kind)]
-    folder.put(_FILES[kind], as_csv(columns, map(attrgetter(*columns), records)))
-    return _FILES[kind]
+    folder.put(TABLES[kind], as_csv(columns, map(attrgetter(*columns), records)))
+    return TABLES[kind]
 
 
 def _value(row: Row, field: Field) -> Any:
@@ -54,7 +53,7 @@ def _value(row: Row, field: Field) -> Any:
 
 
 def _read(folder: Path, kind: type[Record]) -> tuple[Record, ...]:
-    rows = read_table(folder / _FILES[kind], [f.name for f in fields(kind) if f.default is MISSING])
+    rows = read_table(folder / TABLES[kind], [f.name for f in fields(kind) if f.default is MISSING])
     return tuple(kind(**{f.name: _value(row, f) for f in fields(kind)}) for row in rows)
 
 
@@ -64,15 +63,15 @@ def load(out: str | Path) -> Analysis:
     >>> [rally.strokes for rally in load("out").rallies]  # doctest: +SKIP
     """
     out = Path(out)
-    if not (out / _FILES[Video]).exists():
-        raise UsageError(f"{out}: holds no analysis ({_FILES[Video]} is missing)")
+    if not (out / TABLES[Video]).exists():
+        raise UsageError(f"{out}: holds no analysis ({TABLES[Video]} is missing)")
     read_marker(out)
     videos = _read(out, Video)
     folders = [out / video.video for video in videos if video.status != "failed"]
     shots = [
         shot
         for folder in folders
-        if (folder / _FILES[Shot]).exists()
+        if (folder / TABLES[Shot]).exists()
         for shot in _read(folder, Shot)
     ]
     return Analysis(videos, _read(out, Rally), _read(out, Stroke), tuple(shots))

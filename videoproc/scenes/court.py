@@ -1,4 +1,4 @@
-"""Fitting the court's lines to a picture, whatever the colour of the floor."""
+"""Finding the court in a picture by its lines, whatever the colour of the floor."""
 
 from itertools import combinations, product
 
@@ -16,28 +16,19 @@ from videoproc.records.court import (
     project,
 )
 from videoproc.scenes.lines import (
-    LINE_REACH_PX,
-    MIN_LINE_CONTRAST,
     Ridges,
     find_ridges,
     straight_lines,
 )
+from videoproc.scenes.probe import (
+    MIN_SUPPORT_TO_FIND,
+    POINTS_A_LINE,
+    LineProbe,
+    line_points_m,
+    refine_court,
+)
 
-# Shares of the lines in view that must show. Players, the net and captions hide some.
-MIN_SUPPORT_TO_FIND = 0.66
-MIN_SUPPORT_TO_KEEP = 0.5
-_MIN_SHARE_IN_VIEW = 0.6
-_POINTS_A_LINE = 24
 _REMAP_ROWS = 32_000  # the most that OpenCV takes at once
-
-
-def _line_points_m(count: int) -> NDArray[np.float64]:
-    """Return (lines, count, xy), evenly along each line."""
-    shares = ((np.arange(count) + 0.5) / count)[:, None]
-    return LINES_M[:, :1] * (1 - shares) + LINES_M[:, 1:] * shares
-
-
-_POINTS_M = _line_points_m(_POINTS_A_LINE)
 
 
 def _namings() -> NDArray[np.float64]:
@@ -105,7 +96,7 @@ def _plausible(homographies: NDArray, shape: tuple[int, ...]) -> NDArray[np.bool
 def _coverage(homographies: NDArray, ridges: Ridges, count: int, slack: int) -> NDArray:
     """Return, for each homography, the share of points on its lines that fall on ridges."""
     total = np.zeros(len(homographies))
-    points_m = _line_points_m(count)
+    points_m = line_points_m(count)
     rows = homographies.astype(np.float32).swapaxes(0, 1)
     for mask, own, kernel in (
         (ridges.across, points_m[:LINES_ACROSS], (slack, 1)),
@@ -119,78 +110,6 @@ def _coverage(homographies: NDArray, ridges: Ridges, count: int, slack: int) -> 
             places = (xy[part] / w[part] / 2 - 0.25 for xy in (x, y))
             total[part] += cv2.remap(wide, *places, cv2.INTER_NEAREST).sum(axis=1)
     return total / (len(LINES_M) * count)
-
-
-def _cross_sections(court: Court, offsets_px: NDArray) -> tuple[NDArray, NDArray]:
-    """Return places (lines, points, offsets, xy) across each line, and the lines' normals."""
-    points = court.to_px(_POINTS_M)
-    heading = points[:, -1] - points[:, 0]
-    normals = heading[:, ::-1] * (-1, 1) / np.linalg.norm(heading, axis=1, keepdims=True)
-    return points[:, :, None] + offsets_px[:, None] * normals[:, None, None], normals
-
-
-def _in_view(places: NDArray, shape: tuple[int, ...]) -> NDArray:
-    inside = (places >= 0) & (places <= (shape[1] - 1, shape[0] - 1))
-    return np.asarray(inside.all(axis=(-1, -2)))
-
-
-class LineProbe:
-    """A quick test, fit for every frame, of whether a court's lines are where they were."""
-
-    def __init__(self, court: Court, shape: tuple[int, ...]) -> None:
-        self.court = court
-        offsets = np.array([-LINE_REACH_PX - 1, LINE_REACH_PX + 1, -1, 0, 1])
-        places, _ = _cross_sections(court, offsets)
-        self.in_view = _in_view(places, shape)
-        self._x, self._y = np.rint(places[self.in_view]).astype(np.intp).T
-
-    def shown(self, luma: NDArray[np.uint8]) -> NDArray[np.bool_]:
-        """Say, for each point in view, whether a line is there."""
-        values = luma[self._y, self._x].astype(np.int16) * self.court.polarity
-        return values[2:].max(axis=0) - values[:2].max(axis=0) > MIN_LINE_CONTRAST
-
-    def support(self, luma: NDArray[np.uint8]) -> float:
-        """Return the share of the lines in view that show; 0 if too little is in view."""
-        if len(self._x[0]) < _MIN_SHARE_IN_VIEW * self.in_view.size:
-            return 0.0
-        return float(self.shown(luma).mean())
-
-
-def refine_court(
-    court: Court, luma: NDArray[np.uint8], reaches_px: tuple[int, ...] = (5, 4, 4, 2)
-) -> Court:
-    """Pull a court that is a few pixels off onto the middle of the painted lines."""
-    side = LINE_REACH_PX
-    for reach in reaches_px:
-        offsets = np.arange(-reach - side, reach + side + 1)
-        places, normals = _cross_sections(court, offsets)
-        grid = places.reshape(-1, len(offsets), 2).astype(np.float32)
-        values = cv2.remap(luma, grid, None, cv2.INTER_LINEAR).astype(np.float32) * court.polarity
-        lift = values[:, side:-side] - np.maximum(values[:, : -2 * side], values[:, 2 * side :])
-        peak = lift.max(axis=1, keepdims=True)
-        found = (peak[:, 0] > MIN_LINE_CONTRAST) & _in_view(places, luma.shape).ravel()
-        if found.sum() < 2 * _POINTS_A_LINE:
-            break
-        mass = np.maximum(lift - 0.6 * peak, 0)[found]
-        miss_px = mass @ offsets[side:-side] / mass.sum(axis=1)
-
-        # One Gauss-Newton step on the distance of each point from its line.
-        matrix = court.homography / court.homography[2, 2]
-        source = np.c_[_POINTS_M.reshape(-1, 2)[found], np.ones(len(mass))]
-        normal = np.repeat(normals, _POINTS_A_LINE, axis=0)[found]
-        along_normal = (project(matrix, source[:, :2]) * normal).sum(axis=1)
-        slopes = (
-            np.c_[normal, -along_normal][:, :, None]
-            * source[:, None]
-            / (source @ matrix[2])[:, None, None]
-        )
-        jacobian = slopes.reshape(-1, 9)[:, :8]
-        weight = np.ones(len(mass))
-        for _ in range(3):
-            step = np.linalg.lstsq(jacobian * weight[:, None], miss_px * weight, rcond=1e-7)[0]
-            weight = 1 / np.hypot(1, jacobian @ step - miss_px)
-        court = Court(matrix + np.append(step, 0).reshape(3, 3), court.polarity)
-    return court
 
 
 def _size_merit(homographies: NDArray) -> NDArray:
@@ -242,7 +161,7 @@ def find_court(luma: NDArray[np.uint8], polarity: int = 1) -> Court | None:
     guesses = guesses[
         np.argsort(-_coverage(guesses, ridges, 3, 3) * _size_merit(guesses), kind="stable")[:300]
     ]
-    coverage = _coverage(guesses, ridges, _POINTS_A_LINE, 2)
+    coverage = _coverage(guesses, ridges, POINTS_A_LINE, 2)
     best = [
         i
         for i in np.argsort(-coverage * _size_merit(guesses), kind="stable")[:3]

@@ -5,13 +5,8 @@ import numpy as np
 from videoproc.records.court import Court
 from videoproc.records.video import Frame
 from videoproc.scenes.camera import STILL, Motion
-from videoproc.scenes.court import (
-    MIN_SUPPORT_TO_FIND,
-    MIN_SUPPORT_TO_KEEP,
-    LineProbe,
-    find_court,
-    refine_court,
-)
+from videoproc.scenes.court import find_court
+from videoproc.scenes.probe import MIN_SUPPORT_TO_FIND, MIN_SUPPORT_TO_KEEP, LineProbe, refine_court
 
 _REFIT_GAP_S = 0.25
 _SEARCH_GAP_S = 0.5

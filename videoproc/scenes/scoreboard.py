@@ -125,7 +125,7 @@ def _reading(board: list[_Column]) -> NDArray[np.int8]:
     if board and min(number.value for number in board[-1]) >= 0:
         reading[: len(board[-3:])] = [[n.value for n in column] for column in board[::-1][:3]]
         top, bottom = (number.marked for number in board[0])
-        reading[3] = len(board) - 1, (0 if top > bottom else 1) if abs(top - bottom) > 0.5 else -1
+        reading[3] = top - bottom > 0.5, bottom - top > 0.5
     return reading
 
 

@@ -10,8 +10,9 @@ from videoproc.models.store import Models
 from videoproc.records.court import Court
 from videoproc.records.tracks import Sample
 from videoproc.records.video import Chunk, Frame, Picture, VideoIndex
-from videoproc.scenes.court import LineProbe, find_court
+from videoproc.scenes.court import find_court
 from videoproc.scenes.cuts import colours, same_shot
+from videoproc.scenes.probe import LineProbe
 from videoproc.scenes.view import known_court, view_without_lines
 
 # The court is on screen for longer than this in the shortest rally, so none falls between looks.

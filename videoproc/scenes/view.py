@@ -4,11 +4,13 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from videoproc.models.logits import softmax
 from videoproc.models.store import Models
 from videoproc.records.court import Court
 from videoproc.records.video import Picture
-from videoproc.scenes.court import MIN_SUPPORT_TO_FIND, LineProbe, find_court
+from videoproc.scenes.court import find_court
 from videoproc.scenes.features import view_features
+from videoproc.scenes.probe import MIN_SUPPORT_TO_FIND, LineProbe
 
 VIEWS = ("court", "medium", "close-up", "other")
 
@@ -20,8 +22,7 @@ def view_without_lines(picture: Picture, models: Models) -> tuple[str, bool]:
     """Return the view if no court's lines are found, and whether they are worth looking for."""
     model = models.description("view")
     scores = np.dot(model["weights"], view_features(picture)) + model["offsets"]
-    odds = np.exp(scores - scores.max())
-    return VIEWS[1 + int(odds[1:].argmax())], bool(odds[0] > _MIN_COURT_BELIEF * odds.sum())
+    return VIEWS[1 + int(scores[1:].argmax())], bool(softmax(scores)[0] > _MIN_COURT_BELIEF)
 
 
 def known_court(picture: Picture, probes: Iterable[LineProbe]) -> Court | None:

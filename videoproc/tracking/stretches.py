@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from videoproc.records.court import project
+from videoproc.records.series import fill_gaps
 from videoproc.records.skeleton import LIMBS, PELVIS, WRISTS
 from videoproc.records.tracks import (
     PLAY_RATE_HZ,
@@ -16,9 +17,8 @@ from videoproc.records.tracks import (
     PlayTracks,
     Sightings,
     Stretch,
-    fill_gaps,
-    view_transforms,
 )
+from videoproc.records.view import view_transforms
 from videoproc.tracking.cadence import even_times
 from videoproc.tracking.flight import trace_flight
 

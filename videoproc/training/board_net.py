@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from videoproc.scenes.scoreboard import CELL_PX, MAX_POINTS, USUAL_HEIGHT_PX
 from videoproc.training.board_data import DrawnNumber
-from videoproc.training.fitting import conv_block
+from videoproc.training.layers import conv_block
 
 
 class BoardNet(nn.Module):

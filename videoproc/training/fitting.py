@@ -1,17 +1,12 @@
-"""The training loop and the export that every network shares."""
+"""The training loop that every network shares."""
 
-import logging
 import time
-import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-
-from videoproc.models.store import describe
 
 _REPORT_STEPS = 200
 
@@ -87,41 +82,3 @@ def fit(
             )
             losses = []
     net.eval()
-
-
-def as_onnx(net: nn.Module, example: Sequence[Tensor], free_axes: Sequence[int]) -> bytes:
-    """Return a network whose inputs may have any size along `free_axes`."""
-    shapes = [dict.fromkeys(free_axes, torch.export.Dim.DYNAMIC) for _ in example]
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
-    with warnings.catch_warnings(action="ignore", category=FutureWarning):  # within torch itself
-        program = torch.onnx.export(
-            net.eval(), tuple(example), dynamic_shapes=shapes, verbose=False
-        )
-    assert program is not None
-    for node in program.model.graph:
-        node.metadata_props.clear()  # stack traces, with the paths of the machine that trained it
-    return program.model_proto.SerializeToString()
-
-
-def export(
-    net: nn.Module,
-    example: Sequence[Tensor],
-    free_axes: Sequence[int],
-    folder: Path,
-    name: str,
-    **facts: object,
-) -> None:
-    """Put a network into a model folder."""
-    describe(folder, name, "onnx", **facts)
-    (folder / f"{name}.onnx").write_bytes(as_onnx(net, example, free_axes))
-
-
-def channels_last(net: Any) -> Any:
-    """Return a network in the layout in which its convolutions are quickest on a CPU."""
-    return net.to(memory_format=torch.channels_last)
-
-
-def conv_block(inputs: int, outputs: int, stride: int = 1, size: int = 3) -> nn.Sequential:
-    """Return a 2D convolution with batch normalisation and ReLU."""
-    conv = nn.Conv2d(inputs, outputs, size, stride, (size - 1) // 2, bias=False)
-    return nn.Sequential(conv, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))

@@ -8,23 +8,23 @@ from pathlib import Path
 from typing import Any
 
 from videoproc.batch.each import Progress
-from videoproc.batch.examples import stroke_examples
-from videoproc.batch.job import Job, chosen, length_s
-from videoproc.batch.recordings import recording_examples
+from videoproc.batch.job import Job
+from videoproc.batch.options import PathLike, chosen, length_s
+from videoproc.batch.recording_examples import recording_examples
+from videoproc.batch.stroke_examples import stroke_examples
 from videoproc.errors import UsageError, naming
 from videoproc.models.saved import packed
 from videoproc.models.store import described
 from videoproc.motion.windows import WINDOWS
 from videoproc.records.examples import Examples, Trained, Trial
-from videoproc.results.files import Folder, write_bytes
-from videoproc.results.recordings import Layout
+from videoproc.results.files import write_bytes
+from videoproc.results.folder import Folder
+from videoproc.results.headings import Layout
 from videoproc.results.root import read_marker
 from videoproc.results.tables import as_csv
 from videoproc.results.typed import word
 from videoproc.training.recipes import Recipe
 from videoproc.training.trials import MIN_EXAMPLES, Split, fitted, split_of, trial, usable
-
-PathLike = str | Path
 
 _COLUMNS = ("model", "accuracy", "macro_f1", "train_s", "predict_ms", "examples", "split")
 _MAX_EXAMPLES = 20_000  # a kernel over them takes 3 GB

@@ -12,7 +12,9 @@ from torch.nn import functional
 from videoproc.models.classifiers import Classifier, Exported, network_inputs
 from videoproc.models.store import SHIPPED
 from videoproc.records.results import STROKE_TYPES
-from videoproc.training.fitting import as_onnx, conv_block, fit
+from videoproc.training.exporting import as_onnx
+from videoproc.training.fitting import fit
+from videoproc.training.layers import conv_block
 from videoproc.training.quantum import QuantumNet
 from videoproc.training.stroke_net import EMBEDDING, StrokeNet, cnn2d, cnn3d, motion_history
 

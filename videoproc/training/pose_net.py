@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from videoproc.records.skeleton import JOINTS, LIMBS
-from videoproc.training.fitting import conv_block
+from videoproc.training.layers import conv_block
 
 
 class PoseNet(nn.Module):

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from sklearn.base import BaseEstimator
 from sklearn.pipeline import make_pipeline
 
-from videoproc.batch.job import chosen
+from videoproc.batch.options import chosen
 from videoproc.errors import UsageError
 from videoproc.models.classifiers import Bayes, Fisher, Svm
 from videoproc.models.hmm import Hmm

@@ -13,8 +13,10 @@ from scipy.ndimage import uniform_filter1d
 from videoproc.play.ballistics import DRAG_LENGTH_M
 from videoproc.records.court import project
 from videoproc.records.results import STROKE_TYPES
+from videoproc.records.series import fill_gaps, read_at
 from videoproc.records.skeleton import WRISTS, feet
-from videoproc.records.tracks import PLAY_RATE_HZ, PlayTracks, fill_gaps, unit_per_m
+from videoproc.records.tracks import PLAY_RATE_HZ, PlayTracks
+from videoproc.records.view import unit_per_m
 from videoproc.training.track_data import LabelledTracks
 
 _GRAVITY = 9.8 / PLAY_RATE_HZ**2
@@ -70,22 +72,17 @@ def reshot(rally: LabelledTracks, rng: np.random.Generator) -> LabelledTracks:
 def _played(rally: LabelledTracks, source_steps: NDArray, labels: NDArray) -> LabelledTracks:
     """Return the tracks read at other steps, with labels that are already in the new steps."""
     tracks, count = rally.tracks, len(source_steps)
-    before = np.floor(source_steps).astype(int).clip(0, len(tracks.time_s) - 2)
-    share = (source_steps - before).clip(0, 1)
-
-    def read(values: NDArray) -> NDArray:
-        weight = share.reshape(-1, *[1] * (values.ndim - 1))
-        return values[before] * (1 - weight) + values[before + 1] * weight
-
-    nearest = np.rint(before + share).astype(int)
+    nearest = np.rint(source_steps).astype(int).clip(0, len(tracks.time_s) - 1)
     shuttle = np.where(
-        np.isfinite(between := read(tracks.shuttle)), between, tracks.shuttle[nearest]
+        np.isfinite(between := read_at(tracks.shuttle, source_steps)),
+        between,
+        tracks.shuttle[nearest],
     )
     played = PlayTracks(
         np.arange(count) / PLAY_RATE_HZ,
         tracks.on_screen[nearest],
         shuttle,
-        read(tracks.joints),
+        read_at(tracks.joints, source_steps),
         tracks.floor,
     )
     return replace(rally, tracks=played, labels=labels)

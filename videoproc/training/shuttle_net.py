@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
+from videoproc.models.logits import sigmoid
 from videoproc.tracking.spots import PATCH_PX
-from videoproc.training.fitting import conv_block
+from videoproc.training.layers import conv_block
 from videoproc.training.shuttle_data import STORED_PX, SpotVideo, spot_labels
 
 _REAL, _DRAWN, _FALSE = 64, 24, 168  # patches of each kind in a batch
@@ -91,7 +92,7 @@ def shuttle_loss(
     """Return a batch loss that dwells on the spots which `scores` got most wrong."""
     labels = [spot_labels(video, path) for video, path in zip(videos, paths, strict=True)]
     true, false, offsets = (np.concatenate(part) for part in zip(*labels, strict=True))
-    belief = 1 / (1 + np.exp(-np.concatenate(scores)[..., 2].astype(float)))
+    belief = sigmoid(np.concatenate(scores)[..., 2].astype(float))
     stored = [frame for video in videos for frame in np.asarray(video.patches)]
     odds = [
         np.cumsum(weight)

@@ -9,7 +9,8 @@ from videoproc.media.frames import read_frames
 from videoproc.media.index import index_video
 from videoproc.records.court import Court
 from videoproc.records.video import Frame
-from videoproc.scenes.court import MIN_SUPPORT_TO_FIND, LineProbe, find_court
+from videoproc.scenes.court import find_court
+from videoproc.scenes.probe import MIN_SUPPORT_TO_FIND, LineProbe
 
 _MAX_FRAMES = 700
 

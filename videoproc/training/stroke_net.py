@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from videoproc.play.clips import CLIP_CELLS, stroke_clips
 from videoproc.play.features import track_features
+from videoproc.play.heat_maps import CLIP_CELLS, stroke_clips
 from videoproc.records.results import STROKE_TYPES
-from videoproc.training.fitting import conv_block
 from videoproc.training.hit_net import type_loss
+from videoproc.training.layers import conv_block
 from videoproc.training.track_data import LabelledTracks, given_hits
 
 _BATCH = 96

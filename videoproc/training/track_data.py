@@ -14,7 +14,8 @@ from videoproc.play.hits import Hit
 from videoproc.records.court import HALF_LENGTH_M, HALF_SINGLES_WIDTH_M, Court, project
 from videoproc.records.results import STROKE_TYPES
 from videoproc.records.skeleton import PELVIS, feet, from_sides
-from videoproc.records.tracks import PLAY_RATE_HZ, SIDES, PlayTracks, view_transforms
+from videoproc.records.tracks import PLAY_RATE_HZ, SIDES, PlayTracks
+from videoproc.records.view import view_transforms
 from videoproc.tracking.stretches import complete_skeletons
 from videoproc.training.sources import read_rows
 

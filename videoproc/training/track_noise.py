@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import uniform_filter1d
 
+from videoproc.records.series import fill_gaps
 from videoproc.records.skeleton import ANKLES, ELBOWS, JOINTS, MIRRORED, PELVIS, WRISTS
-from videoproc.records.tracks import PLAY_RATE_HZ, PlayTracks, fill_gaps
+from videoproc.records.tracks import PLAY_RATE_HZ, PlayTracks
 from videoproc.tracking.stretches import MAX_SHUTTLE_GAP_S, complete_skeletons
 from videoproc.training.restaging import reshot, retimed, trimmed, with_landing, with_wait
 from videoproc.training.track_data import LabelledTracks

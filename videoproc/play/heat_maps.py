@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from videoproc.play.features import Features, bridged_shuttle
 from videoproc.play.hits import Hit, replies
 from videoproc.records.skeleton import ELBOWS, PELVIS, WRISTS
-from videoproc.records.tracks import PlayTracks, unit_per_m
+from videoproc.records.tracks import PlayTracks
+from videoproc.records.view import unit_per_m
 
 CLIP_CELLS = 24
 _AROUND_CONTACT = np.array([-9, -5, -2, 0, 2, 5])  # steps

@@ -1,52 +1,23 @@
-"""The tasks that survey a video, join its stages' results, and fetch its keyframes."""
+"""The task that joins a video's tracked chunks, and reads its shots and rallies from them."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
 from videoproc.batch.windows import Tracked
-from videoproc.media.frames import read_samples
-from videoproc.media.pictures import to_jpeg
 from videoproc.media.sound import levels_db
 from videoproc.models.store import Models
 from videoproc.play.rallies import read_play, why_no_rallies
 from videoproc.records.play import Passage, SeenRally
 from videoproc.records.results import Shot, Video
 from videoproc.records.tracks import FrameChanges, Sample
-from videoproc.records.video import Chunk, Frame, VideoIndex
-from videoproc.results.files import write_bytes
+from videoproc.records.video import VideoIndex
 from videoproc.scenes.damage import video_row
 from videoproc.scenes.shots import list_shots
-from videoproc.scenes.survey import sample_frames, survey
-from videoproc.scenes.view import classify_view
+from videoproc.scenes.survey import sample_frames
 
 _CHEER_S = np.array([1.0, 3.5])  # after the last hit
-
-
-def picture_path(pictures: Path, frame: int) -> Path:
-    return pictures / f"{frame}.jpg"
-
-
-def _kept(frame: Frame, pictures: Path) -> Frame:
-    write_bytes(picture_path(pictures, frame.number), to_jpeg(frame.picture))
-    return frame
-
-
-def survey_part(
-    chunks: list[Chunk], numbers: list[int], models: Models, pictures: Path
-) -> list[Sample]:
-    """Survey some frames, keeping their pictures in a folder, since some will be keyframes."""
-    return survey((_kept(frame, pictures) for frame in read_samples(chunks, set(numbers))), models)
-
-
-def view_frames(
-    chunks: list[Chunk], numbers: list[int], models: Models, pictures: Path
-) -> dict[int, str]:
-    """Return the views of some keyframes, keeping their pictures in a folder."""
-    frames = (_kept(frame, pictures) for frame in read_samples(chunks, set(numbers)))
-    return {frame.number: classify_view(frame.picture, models) for frame in frames}
 
 
 def _with_crowd(rallies: list[SeenRally], index: VideoIndex) -> list[SeenRally]:
