@@ -20,14 +20,14 @@ FORMS = [
 ]
 FAULTY_DECODER = """
 import ctypes, av
-def faulty(name, *arguments, real=av.open, **options):
-    if name.endswith("crash.mp4"):
+def faulty(path, *arguments, real=av.open, **options):
+    if path.name == "crash.mp4":
         ctypes.string_at(0)
-    if name.endswith("hang.mp4"):
+    if path.name == "hang.mp4":
         ctypes.PyDLL(None).sleep(600)  # as C code would, holding the interpreter's lock
-    if name.endswith("stalled.mp4"):
+    if path.name == "stalled.mp4":
         raise TimeoutError(110, "Connection timed out")
-    return real(name, *arguments, **options)
+    return real(path, *arguments, **options)
 av.open = faulty
 """
 

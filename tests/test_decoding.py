@@ -133,6 +133,14 @@ def test_joined_recordings_play_one_after_another(tmp_path, codec, options, offs
         assert shown == list(range(start, stop))
 
 
+def test_a_tag_in_another_encoding_does_no_harm(tmp_path):
+    path = write_video(tmp_path / "a.avi", numbered(30), "mpeg4")
+    content = path.read_bytes()
+    assert b"Lavf" in content
+    path.write_bytes(content.replace(b"Lavf", "決勝".encode("shift_jis")))
+    assert len([*read_frames(index_video(path).chunk())]) == 30
+
+
 @pytest.mark.parametrize("name", ["a.mp4", "a.mkv"])
 def test_times_have_not_drifted_after_two_hours(tmp_path, name):
     tick, count = Fraction(1001, 30_000), 216_000

@@ -28,8 +28,8 @@ def _decode(chunks: Sequence[Chunk], encode: bool = False) -> None:
     with open_video(chunks[0].path) as (container, stream):
         encoder = av.CodecContext.create("libx264", "w")
         assert isinstance(encoder, av.VideoCodecContext)
-        encoder.width, encoder.height, encoder.pix_fmt = stream.width, stream.height, "yuv420p"
-        assert stream.time_base and stream.guessed_rate
+        source = stream.codec_context
+        encoder.width, encoder.height, encoder.pix_fmt = source.width, source.height, "yuv420p"
         encoder.time_base, encoder.framerate = stream.time_base, stream.guessed_rate
         encoder.options, encoder.thread_type = dict(X264), "FRAME"
         for _, frame in (own for chunk in chunks for own in decode_chunk(container, stream, chunk)):

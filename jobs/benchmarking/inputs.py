@@ -18,14 +18,14 @@ def joined_copies(video: Path, count: int, folder: Path) -> Path:
             with av.open(str(video)) as source:
                 streams = streams or [out.add_stream_from_template(s) for s in source.streams]
                 pictures = source.streams.video[0]
-                length_s = (pictures.duration or 0) * (pictures.time_base or 0)
+                length_s = (pictures.duration or 0) * pictures.time_base
                 for packet in source.demux():
-                    if packet.pts is None or packet.dts is None or not packet.time_base:
+                    if packet.pts is None or packet.dts is None:
                         continue
                     if 0 <= packet.pts * packet.time_base < length_s:
                         shift = round(copy * length_s / packet.time_base)
                         packet.pts, packet.dts = packet.pts + shift, packet.dts + shift
-                        packet.stream = streams[packet.stream.index]
+                        packet.stream = streams[packet.stream_index]
                         out.mux(packet)
     return path
 

@@ -27,13 +27,14 @@ def write_video(
         video = out.add_stream(codec, rate, options=options)
         assert isinstance(video, VideoStream)
         audio = None if sound is None else out.add_stream("aac", SOUND_RATE_HZ, layout="mono")
-        video.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
+        encoder = video.codec_context
+        encoder.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
         scaler = VideoReformatter()
         for number, image in enumerate(images):
             if number == 0:
-                video.height, video.width = image.shape[:2]
+                encoder.height, encoder.width = image.shape[:2]
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(image), format="bgr24")
-            frame = scaler.reformat(frame, format=video.pix_fmt, threads=1)
+            frame = scaler.reformat(frame, format=encoder.pix_fmt, threads=1)
             frame.pts, frame.time_base = number, 1 / Fraction(rate)
             out.mux(video.encode(frame))
         out.mux(video.encode(None))
@@ -52,6 +53,7 @@ def images_of(
         own_rate, count = float(container.streams.video[0].guessed_rate or 30), 0
         scaler = VideoReformatter()
         for frame in container.decode(video=0):
+            assert frame.time is not None
             if frame.time >= end_s:
                 return
             while count / (rate or own_rate) < frame.time - start_s + 0.49 / own_rate:

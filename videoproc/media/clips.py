@@ -38,7 +38,7 @@ class Clip:
 
 
 def _new_mp4(path: Path) -> OutputContainer:
-    return av.open(str(path.absolute()), "w", "mp4", container_options={"movflags": "+faststart"})
+    return av.open(path, "w", "mp4", container_options={"movflags": "+faststart"})
 
 
 class _Encoder:
@@ -47,8 +47,8 @@ class _Encoder:
     def __init__(self, clip: Clip, target: Path, source: VideoStream, first: av.VideoFrame) -> None:
         self._clip, self._out = clip, _new_mp4(target)
         self._video = self._out.add_stream("libx264", source.guessed_rate or 30, options=X264)
-        self._video.width, self._video.height = first.width, first.height
         codec = self._video.codec_context
+        codec.width, codec.height = first.width, first.height
         codec.time_base, codec.thread_type = _TICK, "FRAME"
         for name in ("colorspace", "color_primaries", "color_trc"):
             setattr(codec, name, getattr(source.codec_context, name))
@@ -132,11 +132,11 @@ def join_clips(clips: Sequence[tuple[Path, str]], target: Path) -> None:
         for (clip, _), start in zip(clips, starts, strict=False):
             with open_video(clip) as (container, _):
                 for packet in packets(container, *container.streams):
-                    assert packet.pts is not None and packet.time_base
+                    assert packet.pts is not None
                     # The encoder's run-in is left out: only the reel's start has room for it.
                     if packet.pts >= 0 or not start:
                         packet.pts = packet.dts = packet.pts + round(
                             start * tick / packet.time_base
                         )
-                        packet.stream = streams[packet.stream.index]
+                        packet.stream = streams[packet.stream_index]
                         out.mux(packet)

@@ -28,12 +28,10 @@ def open_video(path: Path, **decoding: str) -> Iterator[tuple[InputContainer, Vi
         raise VideoError("not an ordinary file")
     pulse()
     try:
-        # An absolute path, because FFmpeg reads `final:2.mp4` as a protocol.
         container = av.open(
-            str(path.absolute()),
+            path,  # not as text, in which FFmpeg would read `final:2.mp4` as a protocol
             options=_DECODING,
             container_options={"format_whitelist": _FORMATS, "protocol_whitelist": "file"},
-            metadata_errors="replace",
         )
     except (FileNotFoundError, PermissionError) as error:
         raise VideoError(f"cannot be opened: {error.strerror}") from error
@@ -47,7 +45,7 @@ def open_video(path: Path, **decoding: str) -> Iterator[tuple[InputContainer, Vi
             raise VideoError("the file has no video stream that can be decoded")
         # Dask supplies the parallelism, and frame threads would make motion vectors vary.
         stream.codec_context.thread_count = 1
-        stream.codec_context.options = _DECODING | decoding
+        stream.codec_context.options = {**_DECODING, **decoding}
         try:
             yield container, stream
         except av.FFmpegError as error:
@@ -61,11 +59,12 @@ def open_video(path: Path, **decoding: str) -> Iterator[tuple[InputContainer, Vi
 def display_size(stream: VideoStream) -> tuple[float, float]:
     """Return a stream's width and height in square pixels, before any rotation."""
     limit = "{} x {}".format(*MAX_SIZE_PX)
-    if not stream.width or not stream.height:
+    width, height = stream.codec_context.width, stream.codec_context.height
+    if not width or not height:
         raise VideoError(f"its pictures cannot be decoded, or are larger than {limit}")
-    if stream.width * stream.height > MAX_SIZE_PX[0] * MAX_SIZE_PX[1]:
-        raise VideoError(f"its pictures are {stream.width} x {stream.height}; the limit is {limit}")
-    return float(stream.width * (stream.sample_aspect_ratio or 1)), stream.height
+    if width * height > MAX_SIZE_PX[0] * MAX_SIZE_PX[1]:
+        raise VideoError(f"its pictures are {width} x {height}; the limit is {limit}")
+    return float(width * (stream.sample_aspect_ratio or 1)), height
 
 
 def packets(container: InputContainer, *streams: Stream, joins: Joins = ()) -> Iterator[av.Packet]:

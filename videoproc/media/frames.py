@@ -72,9 +72,10 @@ def decode_chunk(
 
 
 def _picture_maker(stream: VideoStream) -> PictureMaker:
-    size = picture_size(*display_size(stream))
+    width, height = display_size(stream)
+    size = picture_size(width, height)
     # Shrinking 1080p smoothly takes as long as decoding it.
-    return PictureMaker(size, "FAST_BILINEAR" if stream.height > size[1] else "BILINEAR")
+    return PictureMaker(size, "FAST_BILINEAR" if height > size[1] else "BILINEAR")
 
 
 def read_frames(chunk: Chunk, *, vectors: bool = False) -> Iterator[Frame]:

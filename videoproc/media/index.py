@@ -1,7 +1,6 @@
 """The GOP index, from demuxing alone."""
 
 from contextlib import suppress
-from fractions import Fraction
 from pathlib import Path
 
 import av
@@ -17,11 +16,11 @@ from videoproc.records.video import VideoIndex
 _BROWSER_CODECS = ("h264", "vp8", "vp9", "av1")
 
 
-def _stated_end_s(container: InputContainer, stream: VideoStream, tick_s: Fraction) -> float:
+def _stated_end_s(container: InputContainer, stream: VideoStream) -> float:
     # FFmpeg shortens the length of an AVI file that is cut short, but not its count of frames.
     ticks = stream.frames if container.format.name == "avi" else stream.duration
     if ticks:
-        return float(((stream.start_time or 0) + ticks) * tick_s)
+        return float(((stream.start_time or 0) + ticks) * stream.time_base)
     return (container.duration or -np.inf) / av.time_base
 
 
@@ -39,22 +38,21 @@ def _lost_start_s(container: InputContainer, stream: VideoStream, scan: Scan) ->
         and "matroska" in container.format.name
     ):
         listed = 0
-    return max(0, float((first - max(listed, 0)) * (stream.time_base or 0)))
+    return max(0, float((first - max(listed, 0)) * stream.time_base))
 
 
 def index_video(path: Path) -> VideoIndex:
     """List a video's frames and keyframes without decoding any."""
     with open_video(path) as (container, stream):
-        tick_s, kind = stream.time_base or Fraction(1), container.format.name
+        tick_s, kind = stream.time_base, container.format.name
         size = display_size(stream)
-        stated_end_s = _stated_end_s(container, stream, tick_s)
+        stated_end_s = _stated_end_s(container, stream)
         if kind not in JOINABLE:
             check_limits(stated_end_s - float((stream.start_time or 0) * tick_s), np.empty(0))
         scan = scan_packets(container, stream, float(tick_s))
         lost_start_s = _lost_start_s(container, stream, scan)
-        in_browsers = (
-            kind.startswith(("mov", "matroska")) and stream.codec.canonical_name in _BROWSER_CODECS
-        )
+        codec = stream.codec_context.codec.canonical_name
+        in_browsers = kind.startswith(("mov", "matroska")) and codec in _BROWSER_CODECS
     if not scan.shown:
         raise VideoError("the video stream holds no picture that can be decoded")
 
@@ -93,5 +91,5 @@ def index_video(path: Path) -> VideoIndex:
         damaged=(*np.searchsorted(pts, scan.damaged).tolist(), *broken),
         joins=tuple(scan.joins) if joined else (),
         size=size,
-        browser_start_s=float(pts[0] * tick_s) if in_browsers else None,
+        browser_start_s=float(int(pts[0]) * tick_s) if in_browsers else None,
     )

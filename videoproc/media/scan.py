@@ -90,6 +90,6 @@ def scan_packets(container: InputContainer, stream: VideoStream, tick_s: float) 
             if len(scan.shown) == _EARLY_FRAMES:
                 check_limits(0, np.diff(np.sort(scan.shown)) * tick_s)
     scan.end_s = max(
-        float(end * (own.time_base or 0)) for own, end in zip(container.streams, ends, strict=False)
+        float(end * own.time_base) for own, end in zip(container.streams, ends, strict=False)
     )
     return scan

@@ -28,7 +28,7 @@ def read_sound(
     stream = container.streams.best("audio")
     if not isinstance(stream, AudioStream) or stream.codec_context is None:
         return samples
-    start_s = float(int(chunk.pts[0]) * (video.time_base or 0))
+    start_s = float(int(chunk.pts[0]) * video.time_base)
     with suppress(av.FFmpegError):
         if chunk.joins:
             container.seek(max(0, (chunk.seek or 0) - _EARLY_BYTES), unsupported_byte_offset=True)
@@ -36,7 +36,7 @@ def read_sound(
             container.seek(round((start_s - 2 * _EARLY_S) * av.time_base))
     resampler, layout, cursor = None, None, None
     for packet in packets(container, stream, joins=chunk.joins):
-        at = round((float((packet.pts or 0) * (packet.time_base or 0)) - start_s) * RATE_HZ)
+        at = round((float((packet.pts or 0) * packet.time_base) - start_s) * RATE_HZ)
         # Beside a join, a packet may still bear the other recording's time.
         if at < -_EARLY_S * RATE_HZ or (chunk.joins and at > samples.shape[1] + 60 * RATE_HZ):
             continue
