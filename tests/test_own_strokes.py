@@ -44,6 +44,13 @@ def test_own_types_replace_ours(named, labels, tmp_path, model):
     assert stamps(labels / ".cache", "track-*/*") == tracks
 
 
+def test_types_too_rare_to_learn_from_corrections_stay_as_they_were(named, copied, tmp_path):
+    made = videoproc.train(copied, tmp_path / "model", "svm", source=Source(videos=named[0].parent))
+    assert {stroke.type for stroke in named[2].strokes} > made.classes.keys()
+    again = videoproc.analyze(named[0], copied, models=tmp_path / "model", clips="none")
+    assert [s.type for s in again.strokes] == [s.type for s in named[2].strokes]
+
+
 def test_any_column_can_be_learned_and_goes_into_label(named, labels, tmp_path):
     videoproc.train(
         labels, tmp_path / "model", "fisher", source=Source("went well", named[0].parent)

@@ -1,5 +1,7 @@
 """Reading the play: from a video's passages to its rallies and strokes."""
 
+from typing import Any
+
 import numpy as np
 
 from videoproc.models.store import Models
@@ -22,7 +24,10 @@ def _metres(value: float) -> float | None:
     return round(float(value), 2) if np.isfinite(value) else None
 
 
-def _strokes(exchange: Exchange, video: str, index: VideoIndex, own_types: bool) -> list[Stroke]:
+def _strokes(
+    exchange: Exchange, video: str, index: VideoIndex, own: dict[str, Any]
+) -> list[Stroke]:
+    """Return a rally's strokes; `own` describes a user's classifier, if one has named them."""
     strokes = []
     if not exchange.served:
         side = SIDES[1 - exchange.contacts[0].side]
@@ -32,8 +37,10 @@ def _strokes(exchange: Exchange, video: str, index: VideoIndex, own_types: bool)
         beliefs = contact.type_beliefs * (is_serve == (not strokes))
         kind, belief = STROKE_TYPES[beliefs.argmax()], float(beliefs.max() / beliefs.sum())
         label = contact.own_class and contact.own_class[0]
-        if contact.own_class and own_types:
-            (kind, belief), label = contact.own_class, None
+        if contact.own_class and own["label"] == "type":
+            label = None
+            if kind not in own.get("keeps", ()):
+                kind, belief = contact.own_class
         frame = index.frame_nearest(contact.time_s)
         hitter, opponent = contact.ground_m[[contact.side, 1 - contact.side]]
         sure = max(contact.backhand_belief, 1 - contact.backhand_belief) >= _SURE_HAND
@@ -77,7 +84,6 @@ def read_play(
     exchanges, replays = live_rallies(passages)
     if not exchanges:
         return []
-    own_types = models.own_classifier().get("label") == "type"
     doubles = np.array([exchange.doubles for exchange in exchanges])
     endings = read_endings(last_flights(exchanges), doubles, models)
     rallies = []
@@ -98,7 +104,7 @@ def read_play(
             near_run_m=_run_m(exchange, NEAR),
             far_run_m=_run_m(exchange, FAR),
         )
-        strokes = tuple(_strokes(exchange, video, index, own_types))
+        strokes = tuple(_strokes(exchange, video, index, models.own_classifier()))
         ending = with_opinion(ending, exchange.contacts[-1].side, exchange.contacts[-1].end_beliefs)
         rallies.append(SeenRally(rally, strokes, ending, kit_of(exchange), board_of(exchange)))
     return rallies

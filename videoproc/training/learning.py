@@ -17,6 +17,7 @@ from videoproc.models.saved import packed
 from videoproc.models.store import described
 from videoproc.motion.windows import WINDOWS
 from videoproc.records.examples import Examples, Trained, Trial
+from videoproc.records.results import STROKE_TYPES
 from videoproc.results.files import write_bytes
 from videoproc.results.folder import Folder
 from videoproc.results.headings import Layout
@@ -75,7 +76,7 @@ def _gathered(
             raise UsageError(f"it has {count} examples to learn from; the limit is {_MAX_EXAMPLES}")
         if rare:
             logging.getLogger("videoproc").warning(
-                "left out, with under %d examples: %a", MIN_EXAMPLES, rare
+                "Not learned, with under %d examples: %s", MIN_EXAMPLES, ", ".join(map(repr, rare))
             )
         return examples, split_of(examples, unit), facts
 
@@ -114,16 +115,20 @@ def train(
     name, last = own.pipeline_.steps[-1]
     own.pipeline_.steps[-1] = name, last.exported() if hasattr(last, "exported") else last
     steps, arrays = packed(own.pipeline_)
+    classes = own.classes_.tolist()
+    # Corrections improve our types, so those of which they hold too few must not be forgotten.
+    if facts.get("label") == "type" and read_marker(labels) and {*classes} <= {*STROKE_TYPES}:
+        facts["keeps"] = [kind for kind in STROKE_TYPES if kind not in classes]
     folder = Folder(out, ".written-model")
     # Between the two writes, the folder must not pair new arrays with an old description.
     folder.keep_only([])
     folder.put("classifier.npz", arrays)
     folder.put(
         "classifier.json",
-        described("npz", model=recipe.name, **facts, classes=own.classes_.tolist(), steps=steps),
+        described("npz", model=recipe.name, **facts, classes=classes, steps=steps),
     )
     counts = Counter(learned.classes.tolist())
-    return Trained({name: counts[name] for name in own.classes_.tolist()}, own.settings_, tested)
+    return Trained({name: counts[name] for name in classes}, own.settings_, tested)
 
 
 def compare(
