@@ -27,6 +27,8 @@ HEADER = "video,time_s,side,type\n"
         "\ufeffVideo;Time_s;Side;Type\r\na.mp4;63,5;Near;Net shot\r\n;;;\r\n",
         "Final, game 1\n\nvideo\ttime s\tside\ttype\n\na.mp4\t0:01:03.5\tNEAR\tnet-shot",
         'side, type, video, time_s\nnear, net_shot, "a.mp4", 1:03.500\n',
+        "video;time_s;side;type\na.mp4;63,500;near;net_shot",
+        HEADER + 'a.mp4,"63,5",near,net_shot',
     ],
 )
 def test_labels_read_the_same_however_they_were_saved(tmp_path, text):
@@ -40,6 +42,7 @@ def test_labels_read_the_same_however_they_were_saved(tmp_path, text):
         (HEADER + "a.mp4,soon,near,lift", "line 2: time_s is 'soon'"),
         (HEADER + "\na.mp4,1,left,lift", "line 3: side is 'left'"),
         (HEADER + "a.mp4,1,near,lob", "type is 'lob'"),
+        (HEADER + 'a.mp4,"1,248",near,lift', "must be 1248 or 1.248"),
         (HEADER + "a.mp4,1,5,near,lift", "more cells"),
         ("video,side\na.mp4,near", "no header row"),
     ],

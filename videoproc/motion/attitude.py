@@ -8,14 +8,19 @@ GRAVITY = 9.80665
 UP = np.array([0.0, 0, 1])
 
 
+def _multiply_up(turns: NDArray) -> None:
+    """Turn matrices into their running product, in place and by halves."""
+    if len(turns) > 1:
+        turns[1::2] = turns[:-1:2] @ turns[1::2]
+        _multiply_up(turns[1::2])
+        turns[2::2] = turns[1:-1:2] @ turns[2::2]
+
+
 def turned(rate: NDArray, step_s: float) -> Rotation:
     """Return the sensor's turn since its first sample, given rates (samples, xyz) in rad/s."""
     steps = np.r_[np.zeros((1, 3)), (rate[1:] + rate[:-1]) * step_s / 2]
-    turns, reach = Rotation.from_rotvec(steps), 1
-    while reach < len(rate):  # a running product, in log n passes
-        turns = Rotation.concatenate([turns[:reach], turns[:-reach] * turns[reach:]])
-        reach *= 2
-    return turns
+    _multiply_up(turns := Rotation.from_rotvec(steps).as_matrix())
+    return Rotation.from_matrix(turns, assume_valid=True)
 
 
 def levelling(acceleration: NDArray) -> Rotation:

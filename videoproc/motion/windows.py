@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import maximum_filter1d
-from scipy.signal import find_peaks
 
 from videoproc.records.series import runs
 
@@ -31,6 +30,8 @@ def _around(peaks: NDArray, length: int, count: int) -> list[slice]:
 
 def _by_hit(dispersion: NDArray, length: int, gate: float) -> list[slice]:
     """Return a window around each peak that stands clear of its surroundings."""
+    from scipy.signal import find_peaks  # which takes half a second to import
+
     peaks, _ = find_peaks(np.pad(dispersion, 1), prominence=_HIT_OVER_GATE * gate, distance=length)
     return _around(peaks - 1, length, len(dispersion))
 

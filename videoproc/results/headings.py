@@ -1,14 +1,16 @@
 """What the columns of a recording stand for, from their headings and from what a user says."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain, islice, pairwise
 from pathlib import Path
 
 import numpy as np
 
 from videoproc.errors import UsageError
 from videoproc.motion.attitude import GRAVITY
-from videoproc.results.rows import Lines, split_lines
+from videoproc.results.rows import Line, split_lines
 from videoproc.results.typed import word
 
 _KINDS = {
@@ -27,6 +29,7 @@ _SPELLINGS = {
     r"^m/s(\^2|/s|[²\ufffd])$|^m?ps2$|^ms2$": "m/s2",
     r"sec(onds)?$": "s",
 }
+_HEADER_LINES = 20  # within which the header must be
 _HEADING = re.compile(
     r"(.*?)(?:\s*[(\[](.*)[)\]]|[ _](g|mg|dps|deg_s|rad_s|m_s2|mps2|s|ms|us|ns|m|mm|px))?"
 )
@@ -103,18 +106,17 @@ def _column(place: int, heading: str, layout: Layout) -> Column:
     return Column(place, heading, "unused")
 
 
-def headed(path: Path, layout: Layout) -> tuple[list[Column], Lines]:
+def headed(path: Path, layout: Layout) -> tuple[list[Column], Iterator[Line]]:
     """Return the columns and the lines below them. A header may take two lines."""
-    for lines in split_lines(path, errors="replace"):
-        lines = [line for line in lines if any(line[1])]
-        for place, (_, cells) in enumerate(lines[:20]):
-            above = lines[place - 1][1] if place and len(lines[place - 1][1]) == len(cells) else []
+    for lines in split_lines(path, errors="replace").values():
+        for (_, above), (_, cells) in pairwise(chain([(0, [])], islice(lines, _HEADER_LINES))):
             # Only headings that repeat need the line above to tell them apart.
-            if len({*filter(None, cells)}) < len([*filter(None, cells)]) and above:
+            given = [*filter(None, cells)]
+            if len({*given}) < len(given) and len(above) == len(cells):
                 cells = [f"{top} {own}".strip() for top, own in zip(above, cells, strict=True)]
             columns = [_column(*own, layout) for own in enumerate(cells)]
             if sum(bool(column.axis) for column in columns) >= 3:
-                return [own for own in columns if own.kind != "unused"], lines[place + 1 :]
+                return [own for own in columns if own.kind != "unused"], lines
     raise UsageError("no header names columns such as acc_x, gyro_x or wrist_x; see --columns")
 
 

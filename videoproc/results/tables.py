@@ -29,9 +29,14 @@ def _cell(value: object) -> object:
 
 def as_csv(columns: Iterable[str], rows: Iterable[Iterable[object]], bom: bool = True) -> bytes:
     """Return a table. Without the byte order mark, Excel takes UTF-8 for the local code page."""
-    writer = csv.writer(text := io.StringIO())
-    writer.writerows(map(_cell, row) for row in chain([columns], rows))
-    return text.getvalue().encode("utf-8-sig" if bom else "utf-8", "backslashreplace")
+    content, encoding = io.BytesIO(), "utf-8-sig" if bom else "utf-8"
+    with io.TextIOWrapper(content, encoding, "backslashreplace", newline="") as text:
+        csv.writer(text).writerows(
+            [own if type(own) is float else _cell(own) for own in row]
+            for row in chain([columns], rows)
+        )
+        text.flush()
+        return content.getvalue()
 
 
 def write_table(folder: Folder, kind: type[Record], records: Iterable[Record]) -> str:
