@@ -55,6 +55,16 @@ def test_a_new_stroke_model_reuses_the_tracks_and_a_lost_clip_comes_back(run, tm
     assert (out / first.rallies[0].clip).exists()
 
 
+def test_a_run_names_the_reel_and_exports_that_it_removes(run, caplog):
+    videos, out, _ = run
+    videoproc.analyze(videos, out, export="srt")
+    assert not caplog.messages
+    videoproc.analyze(videos, out, clips="none")
+    assert [text.split(": ")[1] for text in caplog.messages] == [
+        "exports/strokes.srt, highlights.mp4"
+    ]
+
+
 def test_a_damaged_cache_is_rebuilt(run):
     videos, out, first = run
     for path in stamps(out / ".cache"):

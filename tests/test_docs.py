@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from dataclasses import fields
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -46,13 +47,11 @@ def test_the_commands_run(rally, tmp_path, monkeypatch):
 
     with cluster(tmp_path, 1) as (address, _):
         for page in PAGES:
-            lines = (
-                "".join(blocks("sh", page)).replace("tcp://127.0.0.1:8786", address).splitlines()
-            )
-            for words in (
-                shlex.split(line, comments=True) for line in lines if line.startswith("videoproc ")
-            ):
-                done = CliRunner().invoke(app, words[1:])
+            text = "".join(blocks("sh", page)).replace("tcp://127.0.0.1:8786", address)
+            if not find_spec("torch"):
+                text = text.replace("train out -o", "train out --model svm -o")
+            for line in re.findall(r"^videoproc (.*)", text, re.MULTILINE):
+                done = CliRunner().invoke(app, words := shlex.split(line, comments=True))
                 assert done.exit_code == 0, (words, done.output, done.exception)
             for script in blocks("python", page):
                 subprocess.run([sys.executable, "-c", script], check=True)

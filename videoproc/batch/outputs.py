@@ -101,7 +101,7 @@ def _exports(run: VideoRun, story: Story, kinds: tuple[str, ...], folder: Folder
 def write_analysis(
     run: VideoRun, folder: Folder, match: Match, fixes: list[Correction], wishes: Wishes
 ) -> tuple[Analysis, list[str]]:
-    """Analyse a video and bring its folder up to date. Return its rows and its files' names."""
+    """Analyse a video and write its files. Return its rows and the files' names."""
     share = _CLIP_SHARES[wishes.clips]
     findings = run.findings(1 - share)
     rows, keyframes = _with_keyframes(
@@ -118,7 +118,6 @@ def write_analysis(
         write_table(folder, Stroke, rows.strokes),
     ]
     names.append(write_report(folder, story, names))
-    folder.keep_only(names)
     return rows, names
 
 

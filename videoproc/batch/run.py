@@ -1,5 +1,6 @@
 """The whole jobs: `analyze` and `shots`."""
 
+import logging
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -39,11 +40,13 @@ def _analyze(job: Job, wishes: Wishes, models: Models, progress: Progress | None
         for name, path in videos.items()
     }
 
+    removed: set[str] = set()
+
     def work(run: VideoRun) -> Analysis:
         run.cache.outcome.path.unlink(missing_ok=True)  # its files are about to change
-        rows, files = write_analysis(
-            run, Folder(out / run.name), matches[run.name], fixes[run.name], wishes
-        )
+        folder = Folder(out / run.name)
+        rows, files = write_analysis(run, folder, matches[run.name], fixes[run.name], wishes)
+        removed.update(folder.keep_only(files))
         run.cache.outcome.store((keys[run.name], files, rows))
         return rows
 
@@ -62,6 +65,11 @@ def _analyze(job: Job, wishes: Wishes, models: Models, progress: Progress | None
         write_table(top, Rally, analysis.rallies)
         write_table(top, Video, analysis.videos)
         write_index(top, analysis)
+    # Single clips and keyframes come and go with every correction.
+    if missed := sorted(n for n in removed if not n.startswith(("clips/", "keyframes/"))):
+        logging.getLogger("videoproc").warning(
+            "Removed, since this call does not give them: %s", ", ".join(missed)
+        )
     return analysis
 
 

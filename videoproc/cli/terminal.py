@@ -66,7 +66,7 @@ def progress_bar() -> Iterator[Callable[[float], None]]:
         yield lambda share: bar.update(task, completed=share)
 
 
-def show_summary(analysis: Analysis, out: Path, *tables: str) -> int:
+def show_summary(analysis: Analysis, look_at: Path, *tables: str) -> int:
     """Print what needs attention and the totals of some tables; return the exit status."""
     for video in analysis.videos:
         if video.message:
@@ -83,7 +83,7 @@ def show_summary(analysis: Analysis, out: Path, *tables: str) -> int:
     )
     say(
         f"Videos: {outcome} ({minutes} min {seconds} s). "
-        f"{', '.join(totals).capitalize()}. Written to {out}"
+        f"{', '.join(totals).capitalize()}. See {look_at}"
     )
     return int(set(statuses) != {"done"})
 

@@ -66,6 +66,7 @@ def analyze(
 ) -> None:
     """Find rallies and strokes, and cut the highlights."""
     from videoproc.batch.options import read_job
+    from videoproc.results.root import INDEX
 
     with reporting_errors():
         options = read_job(job) if job else {}
@@ -93,7 +94,7 @@ def analyze(
             )
         with progress_bar() as progress:
             analysis = videoproc.analyze(**options, progress=progress)
-    raise typer.Exit(show_summary(analysis, options["out"], "rallies", "strokes"))
+    raise typer.Exit(show_summary(analysis, options["out"] / INDEX, "rallies", "strokes"))
 
 
 def shots(

@@ -10,7 +10,6 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import SVC
 
-from videoproc.models.logits import softmax
 from videoproc.models.network import Network
 
 
@@ -21,9 +20,6 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def decision_function(self, x: NDArray) -> NDArray:
         raise NotImplementedError
-
-    def predict_proba(self, x: NDArray) -> NDArray:
-        return softmax(self.decision_function(x))
 
     def predict(self, x: NDArray) -> NDArray:
         return self.classes_[self.decision_function(x).argmax(axis=1)]

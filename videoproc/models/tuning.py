@@ -82,7 +82,6 @@ class Tuned(Classifier):
         SEARCHES[str(self.search)](
             fitness, len(self.space), self.fits, np.random.default_rng(self.seed)
         )
-        self.tried_ = len(tried)
         return self._settings(max(tried, key=lambda own: own[0])[1])
 
     def fit(self, x: NDArray, y: NDArray, groups: NDArray) -> Self:

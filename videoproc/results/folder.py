@@ -77,8 +77,9 @@ class Folder:
         with self.placing(name) as partial:
             partial.write_bytes(content)
 
-    def keep_only(self, names: Collection[str], prefix: str = "") -> None:
-        """Remove the other files that we wrote, of those with a prefix, unless they were edited."""
+    def keep_only(self, names: Collection[str], prefix: str = "") -> list[str]:
+        """Remove our other unedited files, of those with a prefix, and return their names."""
+        removed = []
         for note in {*(self.path / self.notes).glob("[!.]*")} - {*map(self._note, names)}:
             noted = _noted(note)
             if (name := noted.get("name", "")).startswith(prefix):
@@ -86,4 +87,6 @@ class Folder:
                 inside = path.resolve().is_relative_to(self.path.resolve())
                 if inside and path.is_file() and digest(path) in (noted["new"], noted["old"]):
                     path.unlink()
+                    removed.append(name)
                 note.unlink()
+        return removed
