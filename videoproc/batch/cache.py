@@ -40,8 +40,9 @@ def code_key() -> str:
     return key_of(*(path.read_text(encoding="utf-8") for path in sources))
 
 
-def _array(numbers: bytearray, kind: str, shape: list[int], start: int) -> np.ndarray:
-    return np.frombuffer(numbers, kind, math.prod(shape), start).reshape(shape)
+def _array(numbers: bytes, kind: str, shape: list[int], start: int) -> np.ndarray:
+    # A copy, or one small array would keep all of its entry in memory.
+    return np.frombuffer(numbers, kind, math.prod(shape), start).reshape(shape).copy()
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,7 +85,7 @@ class Entry:
 
         try:
             with ZipFile(self.path) as archive:  # whose checksums find any damage
-                stored = bytearray(archive.read("numbers"))
+                stored = archive.read("numbers")
                 return built(json.loads(archive.read("tree.json")))
         except (OSError, EOFError, BadZipFile, RuntimeError, ValueError, KeyError, TypeError):
             return None

@@ -30,7 +30,7 @@ def survey_part(
 
 def view_frames(
     chunks: list[Chunk], numbers: list[int], models: Models, pictures: Path
-) -> dict[int, str]:
-    """Return the views of some keyframes, keeping their pictures in a folder."""
+) -> list[tuple[int, str]]:
+    """Return some keyframes' numbers and views, keeping their pictures in a folder."""
     frames = (_kept(frame, pictures) for frame in read_samples(chunks, set(numbers)))
-    return {frame.number: classify_view(frame.picture, models) for frame in frames}
+    return [(frame.number, classify_view(frame.picture, models)) for frame in frames]

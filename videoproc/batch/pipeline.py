@@ -3,8 +3,9 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
-from videoproc.batch.cache import Entry, VideoCache
+from videoproc.batch.cache import Entry, VideoCache, key_of
 from videoproc.batch.cluster import Tasks
 from videoproc.batch.looking import survey_part, view_frames
 from videoproc.batch.reading import read_video
@@ -43,6 +44,12 @@ class VideoRun:
     def pictures(self, content: str) -> Path:
         """Return the folder of the survey's results, and of the pictures for keyframes."""
         return self.cache.stage("survey", content, self.models.key("view"))
+
+    def _indexed(self, share: float) -> Sequence[Any]:
+        """Return the video's index, and the digest of its content."""
+        folder = self.cache.stage("index", self.path, stamp(self.path))
+        calls = [(index_video, self.path), (_content, self.path)]
+        return Entry(folder / "all.zip").recall(self.tasks.run, calls, share)
 
     def _survey(self, index: VideoIndex, content: str, share: float) -> list[Sample]:
         folder = self.pictures(content)
@@ -100,14 +107,16 @@ class VideoRun:
     ) -> tuple[Shot, ...]:
         """Look at the keyframes that the survey did not."""
         batches = index.batches([s.keyframe_frame for s in shots if not s.view], _KEYFRAMES_A_TASK)
-        calls = [(view_frames, *batch, self.models, self.pictures(content)) for batch in batches]
-        views = {frame: view for own in self.tasks.run(calls, share) for frame, view in own.items()}
+        folder = self.pictures(content)
+        calls = [
+            (Entry(folder / f"{key_of(own[1])}.zip").recall, view_frames, *own, self.models, folder)
+            for own in batches
+        ]
+        views = {frame: view for own in self.tasks.run(calls, share) for frame, view in own}
         return tuple(replace(s, view=s.view or views.get(s.keyframe_frame)) for s in shots)
 
     def _look(self, share: float) -> Findings:
-        index, content = self.tasks.run(
-            [(index_video, self.path), (_content, self.path)], 0.02 * share
-        )
+        index, content = self._indexed(0.02 * share)
         if index.rate_hz < MIN_FRAME_RATE_HZ - 0.5:
             need = f"{MIN_FRAME_RATE_HZ} frames a second are needed to follow a shuttle"
             raise VideoError(f"its frame rate is {index.rate_hz:.3g}; {need}")
@@ -133,7 +142,7 @@ class VideoRun:
 
     def exact_shots(self) -> Findings:
         """Decode the whole video, for its shots alone."""
-        index, content = self.tasks.run([(index_video, self.path), (_content, self.path)], 0.01)
+        index, content = self._indexed(0.01)
         calls = [(watch_chunk, chunk) for chunk in index.split(0, index.frame_count)]
         changes = FrameChanges.join(self.tasks.run(calls, 0.85))
         shots = list_shots(self.name, index, changes, [], changes.frame[:0])

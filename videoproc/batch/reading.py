@@ -46,7 +46,7 @@ def read_video(
     court_frames = np.unique(np.concatenate([changes.frame[:0], *(own for _, own in parts)]))
     unread = set(sample_frames(index)) - {sample.frame for sample in samples if not sample.damaged}
     video = video_row(name, index, [*changes.frame[changes.damaged], *unread])
-    rallies = _with_crowd(read_play(passages, name, index, models), index)
+    rallies = read_play(passages, name, index, models)
     unproven = []
     for task in (own.task for own in tracked if own.task.take_end_s):
         start_s, end_s = task.chunk.time_s[[0, -1]] + (-0.01, 0)
@@ -59,6 +59,8 @@ def read_video(
         for n in linked:
             rally = replace(rallies[n].rally, replay_end_s=round(task.take_end_s or 0, 3))
             rallies[n] = replace(rallies[n], rally=rally)
+    if not unproven:  # or all this is read again
+        rallies = _with_crowd(rallies, index)
     if not rallies:
         video = video.noting(f"no rallies: {why_no_rallies(passages)}")
     return video, list_shots(name, index, changes, samples, court_frames), rallies, tuple(unproven)
