@@ -32,6 +32,8 @@ class Network:
             )
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # Dask supplies the parallelism
+        # Both hold memory for each shape of input, and a long video has many.
+        options.enable_cpu_mem_arena = options.enable_mem_pattern = False
         try:
             self._session = onnxruntime.InferenceSession(source, options, providers=[provider])
         except Exception as error:  # ONNX Runtime's errors have no common base
