@@ -1,4 +1,7 @@
-"""A discrete hidden Markov model for each class, over a codebook that all share."""
+"""A discrete hidden Markov model for each class, over a codebook that all share.
+
+hmmlearn cannot weight sequences, and is several times slower on many short ones.
+"""
 
 from typing import Self
 
