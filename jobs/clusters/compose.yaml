@@ -20,6 +20,8 @@ services:
     command: []
     environment:
       OPENCV_FOR_THREADS_NUM: "1"
+      MALLOC_TRIM_THRESHOLD_: "100000000"
+      MALLOC_MMAP_THRESHOLD_: "30000000"
     deploy:
       replicas: ${WORKERS:-4}
     depends_on: [scheduler]

@@ -21,7 +21,10 @@ def main(
         processes=cores,
         memory=f"{cores} GB",
         walltime=f"{hours}:00:00",
-        job_script_prologue=["export OPENCV_FOR_THREADS_NUM=1"],
+        job_script_prologue=[
+            "export OPENCV_FOR_THREADS_NUM=1",
+            "export MALLOC_TRIM_THRESHOLD_=100000000 MALLOC_MMAP_THRESHOLD_=30000000",
+        ],
         scheduler_options={"dashboard_address": "127.0.0.1:0"},
     ) as cluster:
         cluster.wait_for_workers(cores)

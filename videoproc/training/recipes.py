@@ -62,7 +62,8 @@ class Recipe:
         )
         if missing := [package for package in needed if not find_spec(package)]:
             raise UsageError(
-                f"{name} needs {missing[0]}: install videoproc's train extra, or choose svm"
+                f"the model {name!r} needs {missing[0]}: run pip install '.[train]' in "
+                "videoproc's clone, or choose a model such as svm"
             )
         if fits is not None and fits < 1:
             raise UsageError(f"fits is {fits}, but must be 1 or more")
