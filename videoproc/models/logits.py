@@ -1,12 +1,7 @@
 """From logits to beliefs. SciPy has both, but takes a tenth of a second to import."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from numpy.typing import NDArray
-
-if TYPE_CHECKING:
-    pass
 
 
 def softmax(logits: NDArray) -> NDArray:
