@@ -84,6 +84,7 @@ def read_play(
     exchanges, replays = live_rallies(passages)
     if not exchanges:
         return []
+    own = models.own_classifier()
     doubles = np.array([exchange.doubles for exchange in exchanges])
     endings = read_endings(last_flights(exchanges), doubles, models)
     rallies = []
@@ -104,7 +105,7 @@ def read_play(
             near_run_m=_run_m(exchange, NEAR),
             far_run_m=_run_m(exchange, FAR),
         )
-        strokes = tuple(_strokes(exchange, video, index, models.own_classifier()))
+        strokes = tuple(_strokes(exchange, video, index, own))
         ending = with_opinion(ending, exchange.contacts[-1].side, exchange.contacts[-1].end_beliefs)
         rallies.append(SeenRally(rally, strokes, ending, kit_of(exchange), board_of(exchange)))
     return rallies

@@ -31,10 +31,7 @@ def as_csv(columns: Iterable[str], rows: Iterable[Iterable[object]], bom: bool =
     """Return a table. Without the byte order mark, Excel takes UTF-8 for the local code page."""
     content, encoding = io.BytesIO(), "utf-8-sig" if bom else "utf-8"
     with io.TextIOWrapper(content, encoding, "backslashreplace", newline="") as text:
-        csv.writer(text).writerows(
-            [own if type(own) is float else _cell(own) for own in row]
-            for row in chain([columns], rows)
-        )
+        csv.writer(text).writerows(map(_cell, row) for row in chain([columns], rows))
         text.flush()
         return content.getvalue()
 
